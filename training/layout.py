@@ -1,0 +1,128 @@
+"""Sets terrain, clutter and formations out on a table without overlaps."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from training import scenery
+from training.armies import Kind
+from training.scene import Scene
+from training.solids import Piece, pick
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One model where it stands."""
+
+    kind: Kind
+    owner: int
+    x: float
+    y: float
+    z: float
+    turn: float
+
+    @property
+    def outline(self) -> np.ndarray:
+        return posed(self.kind.outline, self.x, self.y, self.turn)
+
+
+def posed(outline: np.ndarray, x: float, y: float, turn: float) -> np.ndarray:
+    c, s = math.cos(turn), math.sin(turn)
+    return outline @ np.array([[c, s], [-s, c]]) + (x, y)
+
+
+class Layout:
+    def __init__(self, scene: Scene, area: shapely.Polygon) -> None:
+        self.scene, self.area, self.rng = scene, area, scene.palette.rng
+        self.solid: list[shapely.Geometry] = []
+        self.floors: list[tuple[shapely.Polygon, float]] = []
+        self.terrain: list[tuple[scenery.Feature, shapely.Polygon]] = []
+
+    def somewhere(self) -> np.ndarray:
+        while True:
+            spot = self.rng.uniform(self.area.bounds[:2], self.area.bounds[2:])
+            if shapely.contains_xy(self.area, *spot):
+                return spot
+
+    def add(self, feature: scenery.Feature, at: tuple[float, float] | None = None) -> None:
+        """Puts the feature `at` a place or anywhere, if a few tries find it free."""
+        for _ in range(8):
+            (x, y), turn = at or self.somewhere(), self.rng.uniform(0, math.tau)
+            shape = shapely.Polygon(posed(feature.outline, x, y, turn))
+            if feature.kind == "arm" or not shapely.intersects(shape, self.solid + [f for f, _ in self.floors]).any():
+                break
+        else:
+            return
+        self.scene.put(feature.piece, x, y, 0, turn)
+        if feature.floor is None:
+            self.solid.append(shape)
+        else:
+            self.floors.append((shape, feature.floor))
+            self.solid += [shapely.Point(posed(np.array(o[:2]), x, y, turn)).buffer(o[2], 2) for o in feature.obstacles]
+        if feature.kind not in ("clutter", "arm"):
+            self.terrain.append((feature, shape))
+
+    def dress(self, size: float, terrain: int, clutter: int) -> None:
+        """Adds terrain about `size` tall, and clutter."""
+        features = [
+            scenery.hill,
+            scenery.woods,
+            scenery.woods,
+            scenery.ruins,
+            scenery.ruins,
+            scenery.building,
+            scenery.building,
+            scenery.monument,
+            scenery.monument,
+            scenery.monument,
+        ]
+        for _ in range(terrain):
+            self.add(pick(self.rng, features)(self.scene.palette, size))
+        for _ in range(clutter):
+            maker = pick(self.rng, [scenery.dice, scenery.dice, scenery.token, scenery.token, scenery.token, scenery.gear])
+            self.add(maker(self.scene.palette, size))
+
+    def stand(self, kind: Kind, piece: Piece, x: float, y: float, turn: float) -> Standing | None:
+        """Stands a model there, unless it would overlap something or hang over a step."""
+        shape = shapely.Polygon(posed(kind.outline, x, y, turn))
+        if not self.area.contains(shape) or shapely.intersects(shape, self.solid).any():
+            return None
+        z = 0.0
+        for floor, height in self.floors:
+            if floor.intersects(shape):
+                if height > 4 and not floor.contains(shape):
+                    return None
+                z = height
+        self.solid.append(shape)
+        return Standing(kind, self.scene.put(piece, x, y, z, turn), x, y, z, turn)
+
+    def deploy(self, kind: Kind, pieces: list[Piece], ranked: bool) -> list[Standing]:
+        """A formation, in touching ranks or as a crowd. Models that find no room are left off."""
+        rng, centre, facing = self.rng, self.somewhere(), self.rng.uniform(0, math.tau)
+        if ranked:
+            facing = pick(rng, [facing, rng.normal(0, 0.25)])
+            columns, slack = rng.integers(1, 6), pick(rng, [0.3, 0.5, 1.0, 2.5])
+            pitch = np.array([kind.length + slack, kind.width + pick(rng, [slack, slack, rng.uniform(1, 20)])])
+            ranks = []
+            for number, piece in enumerate(pieces):
+                cell = np.array(divmod(number, columns)[::-1]) * pitch + rng.uniform(-0.25, 0.25, 2) * slack
+                x, y = posed(cell, centre[0], centre[1], facing)
+                ranks.append(self.stand(kind, piece, x, y, facing + rng.normal(0, slack * 0.004)))
+            return [model for model in ranks if model]
+        crowd: list[Standing] = []
+        looseness, disorder = pick(rng, [1, 3, 10, 20, 35]), pick(rng, [0.1, 0.4, 3])
+        for piece in pieces:
+            for _ in range(12):
+                x, y = self.somewhere()
+                if crowd:
+                    friend, bearing = pick(rng, crowd), rng.uniform(0, math.tau)
+                    reach = rng.uniform(kind.width, kind.length) + 0.2 + rng.uniform(0, looseness)
+                    x, y = friend.x + reach * math.cos(bearing), friend.y + reach * math.sin(bearing)
+                if model := self.stand(kind, piece, x, y, rng.normal(facing, disorder)):
+                    crowd.append(model)
+                    break
+        return crowd

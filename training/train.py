@@ -1,0 +1,88 @@
+"""Trains the detector on rendered patches. `python -m training.train --help`."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from training import network as net
+from training.crops import Patch, batch
+
+
+def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]:
+    heat, wanted_heat = output[:, net.HEAT], target[:, net.HEAT]
+    focal = cross_entropy(heat, wanted_heat, reduction="none") * (heat.sigmoid() - wanted_heat) ** 2
+    masks = cross_entropy(output[:, net.FIGURE :], target[:, net.FIGURE :])
+    at_bases = weights[:, 1] > 0
+    got, wanted, weight = (tensor.permute(0, 2, 3, 1)[at_bases].T for tensor in (output, target, weights))
+    bases = weight[1].sum() + 1
+
+    def mean(values: Tensor, row: int = 1) -> Tensor:
+        return (values * weight[row]).sum() / bases
+
+    def doubted(error: Tensor, log_scale: Tensor) -> Tensor:
+        """Laplace likelihood, reweighted so that hard bases still teach."""
+        return (error * torch.exp(-log_scale) + log_scale) * torch.exp(log_scale.detach() * 0.5)
+
+    miss = got - wanted
+    offset_px = miss[net.OFFSET].norm(dim=0) * net.OFFSET_PX
+    size_tenths = (miss[net.SIZE].abs() + miss[net.STRETCH].norm(dim=0) / 2) * 10
+    depth_px = (output[:, net.DEPTH] - target[:, net.DEPTH]).abs() * net.DEPTH_PX
+    return {
+        "heat": (focal * weights[:, 0]).sum() / (wanted_heat.sum() + 20) * 12,
+        "offset": mean(doubted(offset_px, got[net.DOUBT])) * 0.5,
+        "size": mean(doubted(size_tenths, got[net.SIZE_DOUBT])) * 0.6,
+        "depth": (doubted(depth_px, output[:, net.DEPTH_DOUBT]) * weights[:, 3]).sum() / (weights[:, 3].sum() + 20) * 1.5,
+        "corners": mean(miss[net.CORNERS].norm(dim=0), 2) * 1.2,
+        "shape": mean(cross_entropy(got[net.SQUARE : net.DOUBT], wanted[net.SQUARE : net.DOUBT], reduction="none")) * 0.7,
+        "masks": masks * 3,
+    }
+
+
+def train(patches: list[Patch], steps: int, checkpoint: Path) -> None:
+    torch.manual_seed(0)
+    rng, model = np.random.default_rng(0), net.Detector.from_imagenet().to(memory_format=torch.channels_last)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
+    optimiser = torch.optim.AdamW(model.parameters(), 2e-3, betas=(0.9, 0.98), weight_decay=0.04, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1, 1.6 * (1 - step / steps)))
+    started, recent = time.monotonic(), []
+    for step in range(1, steps + 1):
+        count, side = (7, 224) if step % 3 == 0 else (16, 144)
+        pictures, leans, targets, weights = map(torch.from_numpy, batch(rng, patches, count, side))
+        with torch.autocast("cpu", torch.bfloat16):
+            output = model(pictures.permute(0, 3, 1, 2).float(), leans[..., None, None])
+        parts = losses(output, targets, weights)
+        optimiser.zero_grad()
+        torch.stack(list(parts.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
+        optimiser.step()
+        schedule.step()
+        average.update_parameters(model)
+        recent.append([part.item() for part in parts.values()])
+        if step % 250 == 0 or step == steps:
+            means = " ".join(f"{name} {value:.3f}" for name, value in zip(parts, np.mean(recent, 0), strict=True))
+            print(f"step {step} after {time.monotonic() - started:.0f} s: {means}", flush=True)
+            torch.save(average.module.state_dict(), checkpoint)
+            recent = []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patches", type=Path)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("--steps", type=int, default=17000)
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    train([Patch.load(path) for path in sorted(args.patches.glob("*.npz"))], args.steps, args.checkpoint)
+
+
+if __name__ == "__main__":
+    main()
