@@ -1,0 +1,1 @@
+"""Internal. Tags in a picture become a camera over the table; also the printable strips."""
