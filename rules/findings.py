@@ -1,0 +1,118 @@
+"""Measurements with error bars, and the findings and answers made from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from rules.table import Point
+
+EPSILON_CM = 1e-6  # a limit includes its own value, whatever floating point does
+
+
+class Truth(StrEnum):
+    YES = "yes"
+    NO = "no"
+    TOO_CLOSE = "too-close"
+
+    @classmethod
+    def of(cls, *, surely: bool, possibly: bool) -> Truth:
+        return cls.YES if surely else cls.TOO_CLOSE if possibly else cls.NO
+
+
+class Verdict(StrEnum):
+    """From the gravest to the mildest."""
+
+    VIOLATION = "violation"
+    TOO_CLOSE = "too-close"
+    NOTICE = "notice"
+    OK = "ok"
+
+    @property
+    def rank(self) -> int:
+        return list(Verdict).index(self)
+
+
+def forbid(truth: Truth) -> Verdict:
+    return {Truth.YES: Verdict.VIOLATION, Truth.NO: Verdict.OK, Truth.TOO_CLOSE: Verdict.TOO_CLOSE}[truth]
+
+
+def require(truth: Truth) -> Verdict:
+    return {Truth.YES: Verdict.OK, Truth.NO: Verdict.VIOLATION, Truth.TOO_CLOSE: Verdict.TOO_CLOSE}[truth]
+
+
+@dataclass(frozen=True)
+class Distance:
+    """`cm`, give or take `error_cm`, and never less than `floor_cm`."""
+
+    cm: float
+    error_cm: float = 0.0
+    floor_cm: float = 0.0
+    declared: bool = False
+
+    @property
+    def low(self) -> float:
+        return max(self.cm - self.error_cm, self.floor_cm)
+
+    @property
+    def high(self) -> float:
+        return self.cm + self.error_cm
+
+    def within(self, limit_cm: float) -> Truth:
+        return Truth.of(surely=self.high <= limit_cm + EPSILON_CM, possibly=self.low <= limit_cm + EPSILON_CM)
+
+
+def _figures(measured: Distance | None, limit_cm: float | None) -> dict[str, float | None]:
+    figures = {"measured_cm": measured and measured.cm, "error_cm": measured and measured.error_cm, "limit_cm": limit_cm}
+    return {key: None if value is None else round(value, 4) for key, value in figures.items()}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one rule says about some models. `measured` is None when a value that it needs is missing."""
+
+    rule: str
+    verdict: Verdict
+    subjects: tuple[str, ...]
+    text: str
+    measured: Distance | None = None
+    limit_cm: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        head = {"rule": self.rule, "verdict": self.verdict.value, "subjects": list(self.subjects)}
+        return head | _figures(self.measured, self.limit_cm) | {"text": self.text}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`line_cm` is the line that decides the question: the clear one, or the nearest, with its `blockers`."""
+
+    question: str
+    answer: Truth
+    subjects: tuple[str, ...]
+    text: str
+    measured: Distance | None = None
+    limit_cm: float | None = None
+    line_cm: tuple[Point, Point] | None = None
+    blockers: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        head = {"question": self.question, "answer": self.answer.value, "subjects": list(self.subjects)}
+        line = self.line_cm and [[round(value, 5) for value in point] for point in self.line_cm]
+        return (
+            head | _figures(self.measured, self.limit_cm) | {"line_cm": line, "blockers": list(self.blockers), "text": self.text}
+        )
+
+
+def gravest(findings: Iterable[Finding]) -> Finding | None:
+    """The worst verdict; among equals, the shortest distance."""
+    return min(findings, key=lambda f: (f.verdict.rank, f.measured.cm if f.measured else 0), default=None)
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    words = list(names)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
