@@ -1,0 +1,43 @@
+"""The public functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rules import check as checking
+from rules import questions
+from rules.position import Position, position_from, read_position
+
+Name = str | PathLike[str]
+
+
+def load_position(table: Name | Mapping[str, Any] | None) -> Position:
+    return position_from(dict(table or {})) if table is None or isinstance(table, Mapping) else read_position(Path(table))
+
+
+def check(table: Name | Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The findings on a position, the gravest first. Raises `InputError`."""
+    return [finding.to_json() for finding in checking.check(load_position(table))]
+
+
+def ask(table: Name | Mapping[str, Any], question: str, first: str, second: str) -> dict[str, Any]:
+    """The answer to a question about two models or groups. Raises `InputError`."""
+    return questions.ask(load_position(table), question, first, second).to_json()
+
+
+def measure(
+    photo: Name, table: Name | Mapping[str, Any] | None = None, *, empty: Name | None = None, previous: Name | None = None
+) -> dict[str, Any]:
+    """The table with the positions that a photo shows. Raises `InputError`."""
+    from game import measuring
+    from game.viewing import Markers
+    from vision.pictures import read_picture
+
+    position = load_position(table)
+    bare, earlier = (read_picture(Path(name)) if name else None for name in (empty, previous))
+    return measuring.measure(
+        read_picture(Path(photo)), position, Markers(), empty=bare, previous=earlier
+    ).position.table.to_json()

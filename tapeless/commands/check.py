@@ -1,0 +1,19 @@
+from __future__ import annotations
+
+import typer
+
+from rules.check import check
+from rules.findings import Verdict
+from rules.position import read_position
+from tapeless.commands.options import File, Json
+from tapeless.commands.printing import print_findings, print_json
+
+
+def run(file: File, as_json: Json = False) -> None:
+    """Judge a position. Exits with 1 if there is a violation."""
+    findings = check(read_position(file))
+    if as_json:
+        print_json({"findings": [finding.to_json() for finding in findings]})
+    else:
+        print_findings(findings)
+    raise typer.Exit(int(any(finding.verdict is Verdict.VIOLATION for finding in findings)))

@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Option
+
+from tapeless.commands.options import Json, Photo
+from tapeless.commands.printing import print_json
+
+
+def run(photo: Photo, px_per_cm: Annotated[float, Option(help="The picture's rough scale.")], as_json: Json = False) -> None:
+    """Find bases in a picture that has no strips. Gives pixels, not distances."""
+    from vision.pictures import read_picture
+    from vision.rough import detect_bases
+
+    found = detect_bases(read_picture(photo), px_per_cm)
+    bases = [
+        {"pixel": base.centre.round(1).tolist(), "score": round(base.score, 2), "across_px": round(base.length, 1)}
+        for base in found
+    ]
+    if as_json:
+        print_json({"bases": bases})
+        return
+    print(f"{len(bases)} bases.")
+    for base in bases:
+        print(f"  at {base['pixel']}, {base['across_px']} px across, score {base['score']}")

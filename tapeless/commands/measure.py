@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from game.files import write_file
+from rules.errors import InputError
+from tapeless.api import load_position
+from tapeless.commands import options
+from tapeless.commands.options import CameraHeight, Corners, Json, Photo, Previous, Spacing, TableFile, Tags
+from tapeless.commands.printing import print_advice, print_findings, print_groups, print_json
+
+
+def run(
+    photo: Photo,
+    table: TableFile = None,
+    empty: Annotated[Path | None, Option(help="The same table before deployment. It helps, and is never required.")] = None,
+    previous: Previous = None,
+    picture: Annotated[Path | None, Option(help="Write the annotated picture here (.jpg, .png or .webp).")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the position here, as a JSON table file.")] = None,
+    sight: Annotated[list[str] | None, Option(metavar="A:B", help="Also rule on sight between two models or groups.")] = None,
+    tags: Tags = None,
+    corners: Corners = None,
+    camera_height_cm: CameraHeight = None,
+    spacing_mm: Spacing = 160,
+    as_json: Json = False,
+) -> None:
+    """Find the bases in a photo, and rule on them."""
+    from game.annotate import picture_format, save_picture
+    from game.measuring import measure
+    from game.rulings import annotated, rule_on
+    from vision.pictures import read_picture
+
+    position, markers = load_position(table), options.markers_from(tags, corners, camera_height_cm, spacing_mm)
+    pairs = [(first, second) for first, _, second in (pair.partition(":") for pair in sight or ())]
+    if any(not second for _, second in pairs):
+        raise InputError("--sight needs two ids with a colon between them, as in --sight red-1:blue-2.")
+    if output and output.suffix.lower() != ".json":
+        raise InputError(f"{output} would hold JSON; end its name in .json.")
+    if picture:
+        picture_format(picture)
+        options.refuse_to_overwrite(picture, photo, empty, previous)
+    bare, earlier = (read_picture(path) if path else None for path in (empty, previous))
+    found = measure(read_picture(photo), position, markers, empty=bare, previous=earlier)
+    rulings = rule_on(found.position, pairs)
+    if picture:
+        save_picture(annotated(found.view, found.position, rulings), picture)
+    if output:
+        write_file(output, json.dumps(found.position.table.to_json(), indent=1, ensure_ascii=False).encode())
+    if as_json:
+        print_json(found.position.table.to_json())
+    else:
+        print_groups(found.position)
+        print_findings(rulings.findings)
+        for answer in rulings.answers:
+            print(f"    sight: {answer.text}")
+        for path in filter(None, (picture, output)):
+            print(f"Wrote {path}.")
+    print_advice(found.advice)

@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from rules.errors import InputError
+
+if TYPE_CHECKING:
+    from game.viewing import Markers
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Photo = Annotated[Path, Argument(help="A JPEG, PNG, WebP or HEIC picture of the table.")]
+File = Annotated[Path, Argument(help="A table file with positions, as TOML or JSON.")]
+TableFile = Annotated[Path | None, Option("--table", help="A table file: terrain, roster, positions and action.")]
+Previous = Annotated[Path | None, Option(help="An earlier picture of this game, in which the table file held.")]
+Tags = Annotated[Path | None, Option(help="JSON with tag_cm and tags_cm: your own surveyed tags, in place of the strips.")]
+Corners = Annotated[
+    str | None,
+    Option(
+        metavar="PIXELS",
+        help="With no strips: the pixels of the near left, near right, far right "
+        'and far left corners, as "u,v u,v u,v u,v" or a JSON file.',
+    ),
+]
+CameraHeight = Annotated[float | None, Option(min=20, max=1000, help="The lens's height above the table; it helps on hills.")]
+Spacing = Annotated[
+    float, Option(min=100, max=250, help="The distance between a strip's tag centres, if your printer scaled it.")
+]
+
+
+def _corner_data(corners: str) -> object:
+    from rules.schema import read_data
+
+    numbers = corners.translate(str.maketrans("[](),;", "      ")).split()
+    return (
+        list(zip(numbers[::2], numbers[1::2], strict=True))
+        if len(numbers) == 8
+        else read_data(Path(corners))
+        if len(numbers) < 3
+        else []
+    )
+
+
+def markers_from(tags: Path | None, corners: str | None, camera_height_cm: float | None, spacing_mm: float) -> Markers:
+    from game.viewing import Markers, pixels_from, read_survey
+
+    if tags and corners:
+        raise InputError("--tags and --corners are two ways to calibrate; give one.")
+    corners_px = pixels_from(_corner_data(corners), "--corners") if corners else None
+    if corners_px is not None and len(corners_px) != 4:
+        raise InputError('--corners needs four pixels; write them as "u,v u,v u,v u,v".')
+    return Markers(read_survey(tags) if tags else None, corners_px, camera_height_cm, spacing_mm / 10)
+
+
+def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:
+    if output and output.exists() and any(given and given.exists() and output.samefile(given) for given in inputs):
+        raise InputError(f"{output} is also an input, and would be lost; choose another name.")

@@ -1,0 +1,46 @@
+"""Output for a person, or for a program."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import typer
+
+from rules.findings import Finding, Verdict, listed
+from rules.position import Position
+
+_WORDS = {
+    Verdict.VIOLATION: ("VIOLATION", "red"),
+    Verdict.TOO_CLOSE: ("TOO CLOSE", "yellow"),
+    Verdict.NOTICE: ("notice", "cyan"),
+    Verdict.OK: ("ok", "green"),
+}
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data))
+
+
+def print_advice(advice: Iterable[str]) -> None:
+    for sentence in advice:
+        print(sentence, file=sys.stderr)
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    for number, finding in enumerate(findings, 1):
+        word, colour = _WORDS[finding.verdict]
+        typer.echo(f"{number:2}. {typer.style(f'{word:9}', colour, bold=True)} {finding.rule}: {finding.text}")
+    if not findings:
+        print("Nothing to flag.")
+
+
+def print_groups(position: Position) -> None:
+    print(f"{len(position.standing)} models on the table.")
+    for group, members in position.members.items():
+        if members:
+            bases = listed(f"{count} on {base} mm" for base, count in Counter(model.base for model in members).items())
+            x_cm, y_cm = (sum(model.centre[axis] for model in members) / len(members) for axis in (0, 1))
+            print(f"  {group or 'no group'}: {bases}, around ({x_cm:.0f}, {y_cm:.0f}) cm")

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from game.files import write_file
+from rules.errors import InputError
+from tapeless.commands.options import Json
+from tapeless.commands.printing import print_json
+
+
+class Paper(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+def run(
+    output: Annotated[Path, Option("--output", "-o", help="The PDF to write.")] = Path("strips.pdf"),
+    paper: Annotated[Paper, Option(case_sensitive=False)] = Paper.A4,
+    model_tags: Annotated[
+        int | None, Option(min=1, max=487, help="Print this many tags for models, from id 100, instead.")
+    ] = None,
+    tag_mm: Annotated[float, Option(min=10, max=120, help="The side of a model tag's black square.")] = 25,
+    as_json: Json = False,
+) -> None:
+    """Write the marker strips as a PDF."""
+    from calibration.printing import model_tags_pdf, strips_pdf
+    from calibration.strips import FIRST_MODEL_TAG
+
+    if output.suffix.lower() != ".pdf":
+        raise InputError(f"{output} would be a PDF; end its name in .pdf.")
+    ids = range(FIRST_MODEL_TAG, FIRST_MODEL_TAG + (model_tags or 0))
+    write_file(output, model_tags_pdf(ids, tag_mm / 10, paper.value) if ids else strips_pdf(paper.value))
+    if as_json:
+        print_json({"file": str(output), "paper": paper.value})
+    else:
+        print(f"Wrote {output}. Print it at 100% (actual size) on matt paper.")

@@ -1,0 +1,41 @@
+"""Where two straightened pictures of one table differ, other than by the light."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from vision.plan import Plan
+
+_LOG = (np.log(np.arange(256) + 25.0) * 100 - 320).astype(np.uint8)
+_LEAST_STEP = 9.0  # in per cent of brightness
+
+
+class Change:
+    def __init__(self, before: Plan, after: Plan) -> None:
+        self._plan = after
+        old, new = (cv2.LUT(cv2.GaussianBlur(plan.rgb, (0, 0), 0.9), _LOG) for plan in (before, after))
+        step = cv2.addWeighted(new, 1, old, -1, 128)
+        # The light changes smoothly, so its share is the median over a patch far wider than an arm.
+        light = cv2.medianBlur(np.ascontiguousarray(step[::10, ::10]), 21)
+        rest = cv2.absdiff(step, cv2.resize(light, step.shape[1::-1]))
+        size = np.maximum(np.maximum(rest[..., 0], rest[..., 1]), rest[..., 2])
+        self.mask = (size > max(_LEAST_STEP, 4.5 * float(np.median(size[::4, ::4])))).astype(np.uint8)
+
+    def share(self, points_cm: np.ndarray) -> float:
+        """The share of these points at which something changed."""
+        u, v = np.round(self._plan.px_from_table_cm(points_cm)).astype(int).reshape(-1, 2).T
+        return float(self.mask[np.clip(v, 0, self.mask.shape[0] - 1), np.clip(u, 0, self.mask.shape[1] - 1)].mean())
+
+    def boxes(self, margin_cm: float) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The corners of boxes that do not overlap and hold every change bigger than a speck, with a margin."""
+        cell_px = 6
+        cells = cv2.resize(self.mask * 255, None, fx=1 / cell_px, fy=1 / cell_px, interpolation=cv2.INTER_AREA) > 90
+        reach = 2 * round(margin_cm * self._plan.px_per_cm / cell_px) + 1
+        covered, count = cv2.dilate(cells.astype(np.uint8), np.ones((reach, reach), np.uint8)), -1
+        while len(found := cv2.connectedComponentsWithStats(covered)[2][1:]) != count:
+            count = len(found)
+            for left, top, width, height, _ in found:
+                covered[top : top + height, left : left + width] = 1
+        corners = [np.array([(left, top), (left + width, top + height)]) * cell_px for left, top, width, height, _ in found]
+        return [tuple(self._plan.table_cm_from_px(box - 0.5)) for box in corners]

@@ -1,0 +1,121 @@
+"""Runs the network that proposes bases. `training/network.py` defines its channels."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+import onnxruntime
+
+STRIDE = 4
+_HEAT, _OFFSET, _SIZE, _STRETCH, _CORNERS, _SQUARE, _HULL = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9
+_DOUBT, _SIZE_DOUBT, _DEPTH, _DEPTH_DOUBT, _FIGURE, _FOOTPRINT = range(10, 16)
+_OFFSET_PX, _TYPICAL_PX, _DEPTH_PX = 8.0, 36.0, 4.0
+_TILE_PX, _OVERLAP_PX = 1536, 96
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A base as the network sees it, in the pixels of its input. Angles turn from the x axis towards the y axis."""
+
+    centre: np.ndarray
+    score: float
+    length: float
+    width: float
+    angle: float  # of the long side
+    corner_angle: float  # of any side, if it is a rectangle
+    squareness: float  # the log odds that it is a rectangle
+    hull: float  # the probability that it has no base
+    doubt: float  # the expected distance from the true centre
+    size_doubt: float  # the expected relative error of its size
+
+
+@cache
+def _session() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(os.cpu_count() or 1, 8)
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    weights = (files("vision") / "bases.onnx").read_bytes()
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+def _tiles(extent: int) -> list[tuple[int, int, int, int]]:
+    """Each tile's start and end, and the part of it that is kept."""
+    count = math.ceil(extent / _TILE_PX)
+    cuts = [round(extent / 16 * k / count) * 16 for k in range(count + 1)]
+    return [(max(a - _OVERLAP_PX, 0), min(b + _OVERLAP_PX, extent), a, b) for a, b in itertools.pairwise(cuts)]
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(values, -30, 30)))
+
+
+class Maps:
+    """The network's output for one picture. `lean` gives the camera's lean at the picture's top left, and its change per pixel."""
+
+    def __init__(self, rgb: np.ndarray, lean: tuple[np.ndarray, float] | None = None) -> None:
+        height, width = rgb.shape[:2]
+        padded = cv2.copyMakeBorder(rgb, 0, -height % 16, 0, -width % 16, cv2.BORDER_CONSTANT, value=(115, 115, 115))
+        maps = np.empty((_FOOTPRINT + 1, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE), np.float32)
+        for (top, bottom, v0, v1), (left, right, u0, u1) in itertools.product(*map(_tiles, padded.shape[:2])):
+            leans = np.zeros((1, 3, (bottom - top) // 8, (right - left) // 8), np.float32)
+            if lean:
+                leans[0, :2] = np.mgrid[top:bottom:8, left:right:8][::-1] * lean[1] + lean[0][:, None, None]
+                leans[0, 2] = 1
+            picture = np.ascontiguousarray(padded[None, top:bottom, left:right].transpose(0, 3, 1, 2), np.float32)
+            output = _session().run(None, {"picture": picture, "lean": np.clip(leans, -1.6, 1.6)})[0][0]
+            kept = output[:, (v0 - top) // STRIDE : (v1 - top) // STRIDE, (u0 - left) // STRIDE : (u1 - left) // STRIDE]
+            maps[:, v0 // STRIDE : v1 // STRIDE, u0 // STRIDE : u1 // STRIDE] = kept
+        self._maps = maps[:, : -(-height // STRIDE), : -(-width // STRIDE)]
+        self.heat, self.figure = _sigmoid(self._maps[_HEAT]), _sigmoid(self._maps[_FIGURE])
+        # How far inside the nearest footprint's edge each cell lies, and the expected error of that. Good near an edge only.
+        self.depth, self.depth_doubt = self._maps[_DEPTH] * _DEPTH_PX, np.exp(np.clip(self._maps[_DEPTH_DOUBT], -3, 5))
+
+    def _proposal(self, row: int, column: int) -> Proposal:
+        """Averages the cells around a peak that point at the same centre."""
+        reach = int(np.clip(np.exp(self._maps[_SIZE, row, column]) * 1.3, 1, 3))
+        window = np.s_[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1]
+        cells, heat = self._maps[:, *window], self.heat[window]
+        grid = np.indices(heat.shape)[::-1] + np.array([window[1].start, window[0].start])[:, None, None]
+        votes = grid * STRIDE + cells[_OFFSET] * _OFFSET_PX
+        own = np.array([column, row]) * STRIDE + self._maps[_OFFSET, row, column] * _OFFSET_PX
+        weights = heat**3 * (np.linalg.norm(votes - own[:, None, None], axis=0) < 2 + reach)
+        mean = (cells * weights).sum((1, 2)) / weights.sum()
+        size, stretch = math.exp(mean[_SIZE]) * _TYPICAL_PX, math.exp(math.hypot(*mean[_STRETCH]) / 2)
+        return Proposal(
+            (votes * weights).sum((1, 2)) / weights.sum(),
+            float(self.heat[row, column]),
+            size * stretch,
+            size / stretch,
+            math.atan2(*mean[_STRETCH][::-1]) / 2,
+            math.atan2(*mean[_CORNERS][::-1]) / 4,
+            float(mean[_SQUARE]),
+            float(_sigmoid(mean[_HULL])),
+            math.exp(mean[_DOUBT]),
+            math.exp(mean[_SIZE_DOUBT]) / 10,
+        )
+
+    def proposals(self, least_score: float) -> list[Proposal]:
+        """Best first. Bases do not overlap, so a peak whose centre lies in a better one's outline is dropped."""
+        peaks = np.argwhere((self.heat >= least_score) & (self.heat >= cv2.dilate(self.heat, np.ones((3, 3), np.uint8))))
+        found = sorted((self._proposal(row, column) for row, column in peaks), key=lambda proposal: -proposal.score)
+        if not found:
+            return []
+        centres = np.array([complex(*proposal.centre) for proposal in found])
+        turns = np.exp(-1j * np.array([proposal.angle for proposal in found]))
+        half_lengths, half_widths = np.array([(proposal.length / 2, proposal.width / 2) for proposal in found]).T
+        free = np.ones(len(found), bool)
+        for index in range(len(found)):
+            if free[index]:
+                step = centres[index + 1 :] - centres[index]
+                for holder in (np.s_[index], np.s_[index + 1 :]):
+                    local = step * turns[holder]
+                    free[index + 1 :] &= np.hypot(local.real / half_lengths[holder], local.imag / half_widths[holder]) > 1.15
+        return [proposal for proposal, kept in zip(found, free, strict=True) if kept]

@@ -1,0 +1,50 @@
+"""Fits true base outlines to the network's evidence of where edges lie, many bases at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SAMPLES = 96
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """For each base and sample: a point, how far inside the edge it seems to be, and the doubt of that (inf for none)."""
+
+    points_cm: np.ndarray
+    depths_cm: np.ndarray
+    doubts_cm: np.ndarray
+
+
+def depth_inside(points: np.ndarray, outlines: np.ndarray, square: np.ndarray) -> np.ndarray:
+    """How far (..., N, K, 2) points lie inside (..., N, 5) outlines of x, y, turn, length and width."""
+    x, y, turn, length, width = np.moveaxis(outlines, -1, 0)[..., None]
+    dx, dy, cos, sin = points[..., 0] - x, points[..., 1] - y, np.cos(turn), np.sin(turn)
+    along, across = np.abs(dx * cos + dy * sin), np.abs(dy * cos - dx * sin)
+    past_end, past_side = along - length / 2, across - width / 2
+    box = -np.hypot(np.maximum(past_end, 0), np.maximum(past_side, 0)) - np.minimum(np.maximum(past_end, past_side), 0)
+    radius = np.hypot(along / length, across / width) + 1e-9
+    oval = (0.5 - radius) * radius / (np.hypot(along / length**2, across / width**2) + 1e-9)
+    return np.where(square[:, None], box, oval)
+
+
+def fit_outlines(evidence: Evidence, starts: np.ndarray, sigmas: np.ndarray, square: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best outlines near (N, 5) `starts`, and each one's mean misfit in doubts. A tiny sigma holds a value fixed.
+
+    Neighbouring samples share their errors, so a base's samples together weigh as much as a few independent ones.
+    """
+    outlines, steps = starts.copy(), np.vstack([np.zeros(5), np.eye(5) * 1e-3])[:, None]
+    counts = np.maximum(np.isfinite(evidence.doubts_cm).sum(1, keepdims=True), 1)
+    worth = np.minimum(14 / counts, 1)
+    for _ in range(5):
+        depths = depth_inside(evidence.points_cm, outlines + steps, square)
+        misses = (evidence.depths_cm - depths[0]) / evidence.doubts_cm
+        slopes = np.moveaxis((depths[1:] - depths[0]) / 1e-3 / evidence.doubts_cm, 0, 1)
+        weighted = slopes * (worth / (1 + (misses / 2.5) ** 2))[:, None]
+        normal = weighted @ slopes.transpose(0, 2, 1) + np.eye(5) / sigmas[:, None] ** 2
+        pull = weighted @ misses[..., None] + ((starts - outlines) / sigmas**2)[..., None]
+        outlines += np.linalg.solve(normal, pull)[..., 0]
+        outlines[:, 3:] = np.maximum(outlines[:, 3:], 0.4)
+    return outlines, np.minimum(np.abs(misses), 6).sum(1) / counts[:, 0]

@@ -1,0 +1,64 @@
+"""Opens a photo in any format that phones and webcams save, the right way up."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+from pi_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from rules.errors import InputError
+
+MAX_MEGAPIXELS = 100
+_FILM_DIAGONAL_MM = math.hypot(36, 24)
+register_heif_opener()
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    rgb: np.ndarray
+    focal_px: float | None = None  # from EXIF
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+
+def _decode(source: Path | BinaryIO) -> Picture:
+    with Image.open(source, formats=["JPEG", "PNG", "WEBP", "HEIF"]) as image:
+        if image.width * image.height > MAX_MEGAPIXELS * 1e6:
+            raise Image.DecompressionBombError
+        film_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+        known = isinstance(film_mm, int) and 10 <= film_mm <= 200
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+            rgb = cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+        else:
+            rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        return Picture(rgb, film_mm / _FILM_DIAGONAL_MM * math.hypot(*image.size) if known and film_mm else None)
+
+
+def read_picture(source: Path | BinaryIO, name: str = "") -> Picture:
+    name = name or str(source)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow warns of large pictures and of odd EXIF
+            return _decode(source)
+    except Image.DecompressionBombError:
+        raise InputError(f"{name} is over {MAX_MEGAPIXELS} megapixels; take or save it at a lower resolution.") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{name} is not a whole JPEG, PNG, WebP or HEIC picture; save or copy it again as one.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{name} cannot be read ({error.strerror}); check the name.") from None
+        raise InputError(f"{name} is truncated or damaged; copy it from the camera again.") from None
