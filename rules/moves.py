@@ -42,16 +42,16 @@ def _judge_move(position: Position, model: Model, route: list[Point], moves: int
         text = f"{model.id} moved {position.say(moved)}; give its speed_cm to have that judged."
         return Finding("move-distance", Verdict.NOTICE, (model.id,), text, moved)
     else:
-        limit_cm = one * moves
+        limit_cm = one * moves + position.action_rule.extra
     truth = moved.within(limit_cm)
     text = (
         f"{model.id} moved {position.say(moved, limit_cm)}{' in a straight line' * (not drawn)}, {_HOW[truth]} the "
         f"{position.rules.say(limit_cm)} that '{position.action.kind}' allows"
     )
-    if truth is not Truth.YES and moves and not drawn:  # it may have gone round the terrain on the straight line
-        best = max(one_move_cm(position, model, ends) or 0 for ends in (route, None))
-        unavoidable = min(one_move_cm(position, model, [end, end]) or 0 for end in route)
-        if moved.within((best if unavoidable >= (one_move_cm(position, model) or 0) else unavoidable) * moves) is Truth.YES:
+    if truth is not Truth.YES and moves and not drawn:
+        # It may have gone round the terrain on the straight line, but not round that in which it began or ended.
+        at_best = min(one_move_cm(position, model, [end, end]) or 0 for end in route) * moves + position.action_rule.extra
+        if moved.within(at_best) is Truth.YES:
             return Finding(
                 "move-distance", Verdict.NOTICE, (model.id,), f"{text} through that terrain; draw its path.", moved, limit_cm
             )

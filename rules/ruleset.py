@@ -69,8 +69,10 @@ class Sight(Strict):
 class ActionRule(Strict):
     moves: int | None = Field(None, ge=0)  # none: the distance is not limited by speed
     distance: Span | None = None  # in place of the model's speed
+    extra: Span = 0  # on top of the move, and not slowed by terrain
     zones: Literal["avoid", "charge", "ignore", "no-entry"] = "avoid"
     full_scout_zones: bool = False
+    guess: Literal["never", "activation", "after-assault"] = "never"
 
 
 class TerrainRule(Strict):
@@ -78,6 +80,10 @@ class TerrainRule(Strict):
     cover: str | None = None
     speed_factor: Annotated[Number, Field(gt=0)] = 1
     speed_bonus: Span = 0
+
+
+class Turns(Strict):
+    first_alternates: bool = False
 
 
 class Ruleset(Strict):
@@ -93,6 +99,7 @@ class Ruleset(Strict):
     assault: Assault | None = None
     shooting: Shooting = Field(default_factory=Shooting)
     sight: Sight
+    turns: Turns = Field(default_factory=Turns)
     actions: dict[Word, ActionRule]
     terrain: dict[Word, TerrainRule]
 

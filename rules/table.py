@@ -139,6 +139,9 @@ class Model(Strict):
         """A war engine counts as many units as its damage capacity."""
         return (self.dc or 1) if "war-engine" in self.traits else 1
 
+    def off_table(self, **changes: Any) -> Model:
+        return self.but(x_cm=None, y_cm=None, state=None, pixel=None, **changes)
+
     def but(self, **changes: Any) -> Model:
         return self.model_copy(update=changes)
 

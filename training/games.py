@@ -6,6 +6,7 @@ import argparse
 import json
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,18 @@ from training import scenery
 from training.armies import Army, Kind
 from training.paint import Textures, noise
 from training.scene import lamps
-from training.solids import Piece
+from training.solids import BOX, Piece
 from training.tabletop import Tabletop, base_text, framing
 from training.validation import as_toml
 
 Row = tuple[str, Kind, int, list[str], tuple[float, float]]  # group, kind, speed, traits, and where it deploys
 EPIC: list[Row] = [
-    ("red-guard", Kind("stand", 40, 12, True, 8, 6), 15, ["infantry"], (330, 190)),
-    ("red-tanks", Kind("vehicle", 40, 20, True, 11, 4), 20, ["vehicle"], (620, 200)),
+    ("red-guard", Kind("stand", 40, 12, True, 8, 6), 15, ["infantry"], (370, 190)),
+    ("red-tanks", Kind("vehicle", 40, 20, True, 11, 4), 20, ["vehicle"], (680, 200)),
     ("red-carriers", Kind("hull", 36, 23, True, 12, 2), 30, ["vehicle", "transport", "unbased"], (900, 170)),
-    ("red-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (130, 220)),
+    ("red-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (200, 200)),
     ("blue-raiders", Kind("stand", 25, 25, False, 8, 6), 15, ["infantry"], (330, 640)),
-    ("blue-scouts", Kind("stand", 20, 20, True, 8, 4), 15, ["infantry", "scout"], (1020, 680)),
+    ("blue-scouts", Kind("stand", 20, 20, True, 8, 4), 15, ["infantry", "scout"], (940, 690)),
     ("blue-armour", Kind("vehicle", 40, 20, True, 11, 4), 25, ["vehicle"], (700, 620)),
 ]
 RIDERS = Kind("stand", 25, 25, False, 8, 3)
@@ -44,13 +45,27 @@ class Game:
         self.folder, self.rows, self.hands, self.frames = folder, rows, hands, list[dict[str, Any]]()
         self.table = table = Tabletop(2_000_003, Textures(None), (1200, 800), self._grass())
         self.shot = framing(table.size, size_wh, 66, (-0.04, 0.01))
-        for maker, at, across in (
-            (scenery.building, (640, 410), 110),
-            (scenery.woods, (130, 450), 170),
-            (scenery.ruins, (1100, 400), 150),
-        ):
-            features = (maker(table.palette, 35 if rows is EPIC else 65) for _ in range(999))
-            table.layout.add(next(f for f in features if abs(np.ptp(f.outline, axis=0).mean() - across) < 12), at)
+        first_paint, size = len(table.palette.rows), 35 if rows is EPIC else 65
+        for maker, at, extent in ((scenery.building, (650, 405), (150, 70)), (scenery.ruins, (1100, 370), (110, 110))):
+            features = (maker(table.palette, size + 60 * (maker is scenery.building)) for _ in range(999))
+            feature = next(
+                f
+                for f in features
+                if np.abs(np.ptp(f.outline, axis=0) - extent).max() < 12
+                and 30 < len(f.piece.parts) < 190
+                and f.piece.parts[0][0] is BOX
+            )
+            squat = Piece(
+                [(mesh, np.diag([1, 1, size / feature.height, 1]) @ matrix, paint) for mesh, matrix, paint in feature.piece.parts]
+            )
+            table.layout.add(replace(feature, piece=squat, height=size), (*at, 0.03))
+        for paint in table.palette.rows[first_paint:]:
+            paint[:6] = np.outer(table.rng.uniform(0.4, 0.7, 2), (1, 0.97, 0.92)).ravel()
+        woods = (scenery.woods(table.palette, size) for _ in range(999))
+        table.layout.add(
+            next(f for f in woods if np.ptp(f.outline, axis=0).max() < 140 and f.floor == 0.1 and len(f.piece.parts) > 200),
+            (130, 410, 0),
+        )
         self.armies = {
             side: Army(table.palette, table.mat_colour, np.array(rgb))
             for side, rgb in (("red", (0.8, 0.13, 0.1)), ("blue", (0.15, 0.3, 0.85)))
@@ -106,32 +121,32 @@ class Game:
             self.table.set_down(f"red-carriers.{number + 3}", RIDERS, pieces[number], at.x + dx, at.y + dy, 0)
 
     def _roll_dice(self, x: float, y: float) -> None:
-        self.table.layout.add(scenery.dice(self.table.palette, 0), (x, y))
+        self.table.layout.add(scenery.dice(self.table.palette, 0), (x, y, 0.4))
         self.take("dice")
 
     def epic(self) -> Iterator[str]:
         """Yields each group that has been activated. Distances are millimetres."""
         table, act = self.table, self.activate
-        yield act("blue-raiders", 20, -125, "advance")
-        yield act("red-guard", 20, 230, "double", ("zone-of-control",))
-        yield act("blue-armour", -30, -110, "advance")
+        yield act("blue-raiders", 20, -80, "advance")
+        yield act("red-guard", -20, 280, "double", ("zone-of-control",))
+        yield act("blue-armour", -20, -125, "advance")
         yield act("red-carriers", 20, 140, "advance", ("disembark",), self._disembark)
         self._roll_dice(480, 330)
-        yield act("blue-scouts", -90, -20, "advance")
+        yield act("blue-scouts", -60, 20, "advance")
         table.lights = table.lights * np.array([1, 1, 1, 0.55]) * 0.85 + lamps(table.rng) * 0.15
         self.take("light")
         yield act("red-tanks", -110, 40, "advance")
         for strip in table.strips:
             table.remove(strip)
         self.take("strips lifted")
-        yield act("red-titan", 60, 70, "advance")
+        yield act("red-titan", 60, 80, "advance")
         self.shot = self.shot.bumped((15, -10, 4), 0.012)
         self.take("bump")
-        yield act("blue-raiders", 0, 110, "advance", ("coherency",), lambda: self.shift("blue-raiders.3", 85, -10))
+        yield act("blue-raiders", 0, 100, "advance", ("coherency",), lambda: self.shift("blue-raiders.3", 85, -10))
         table.lift("red-guard.6")
         self._roll_dice(800, 150)
         yield act("red-guard", 0, -100, "advance")
-        yield act("blue-armour", 60, 90, "advance")
+        yield act("blue-armour", 20, 70, "advance")
         yield act("red-tanks", 100, -60, "advance")
         yield act("blue-raiders", 0, 30, "advance", then=lambda: self.shift("blue-raiders.3", -85, 10))
         yield from self.marches([row[0] for row in self.rows])

@@ -48,10 +48,10 @@ class Layout:
             if shapely.contains_xy(self.area, *spot):
                 return spot
 
-    def add(self, feature: scenery.Feature, at: tuple[float, float] | None = None) -> None:
-        """Puts the feature `at` a place or anywhere, if a few tries find it free."""
+    def add(self, feature: scenery.Feature, at: tuple[float, float, float] | None = None) -> None:
+        """Puts the feature `at` an x, y and turn, or anywhere, if a few tries find it free."""
         for _ in range(8):
-            (x, y), turn = at or self.somewhere(), self.rng.uniform(0, math.tau)
+            x, y, turn = at or (*self.somewhere(), self.rng.uniform(0, math.tau))
             shape = shapely.Polygon(posed(feature.outline, x, y, turn))
             if feature.kind == "arm" or not shapely.intersects(shape, self.solid + [f for f, _ in self.floors]).any():
                 break

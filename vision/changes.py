@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -27,10 +29,29 @@ class Change:
         u, v = np.round(self._plan.px_from_table_cm(points_cm)).astype(int).reshape(-1, 2).T
         return float(self.mask[np.clip(v, 0, self.mask.shape[0] - 1), np.clip(u, 0, self.mask.shape[1] - 1)].mean())
 
-    def boxes(self, margin_cm: float) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The corners of boxes that do not overlap and hold every change bigger than a speck, with a margin."""
+    def reaches_in(self) -> bool:
+        """Whether something as big as a hand has come in from the edge."""
+        cells = (
+            cv2.resize(
+                self.mask * 255, None, fx=1 / self._plan.px_per_cm, fy=1 / self._plan.px_per_cm, interpolation=cv2.INTER_AREA
+            )
+            > 150
+        )
+        solid = cv2.morphologyEx(cells.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        rows, columns = solid.shape
+        return any(
+            area > 120
+            and ((min(left, columns - left - width) <= 3 and width > 16) or (min(top, rows - top - height) <= 3 and height > 16))
+            for left, top, width, height, area in cv2.connectedComponentsWithStats(solid)[2][1:]
+        )
+
+    def boxes(self, margin_cm: float, also_cm: Sequence[np.ndarray] = ()) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The corners of boxes that do not overlap and hold every change bigger than a speck and some more points, with a margin."""
         cell_px = 6
         cells = cv2.resize(self.mask * 255, None, fx=1 / cell_px, fy=1 / cell_px, interpolation=cv2.INTER_AREA) > 90
+        for point in also_cm:
+            column, row = np.clip(self._plan.px_from_table_cm(point) // cell_px, 0, np.array(cells.shape[::-1]) - 1).astype(int)
+            cells[row, column] = True
         reach = 2 * round(margin_cm * self._plan.px_per_cm / cell_px) + 1
         covered, count = cv2.dilate(cells.astype(np.uint8), np.ones((reach, reach), np.uint8)), -1
         while len(found := cv2.connectedComponentsWithStats(covered)[2][1:]) != count:

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from rules.table import Model
 
-_NEAR_CM = 5.0
+_NEAR_CM, _ARMY_CM = 5.0, 25.0  # how far a group, and a side, typically spreads
 _NAMED_COLOURS = {
     "red": (190, 30, 30),
     "blue": (30, 60, 190),
@@ -43,23 +43,24 @@ def _softened(squared: np.ndarray, dimensions: int) -> np.ndarray:
     return dimensions * np.log1p(squared / dimensions / 2)
 
 
-def _name_cost(side: str | None, paint: np.ndarray) -> float:
-    """A side named after a colour is more likely to be painted in it."""
+def _name_costs(side: str | None, colours: np.ndarray) -> np.ndarray:
+    """A side named after a colour is a little more likely to be the one painted in it."""
     if side not in _NAMED_COLOURS:
-        return 0.0
+        return np.zeros(len(colours))
     named = cv2.cvtColor(np.array([[_NAMED_COLOURS[side]]], np.uint8), cv2.COLOR_RGB2Lab)[0, 0, 1:] - 128.0
-    return -float(named @ paint[4:6] / np.linalg.norm(named) / (np.linalg.norm(paint[4:6]) + 5))
+    paint = colours[:, 1:3]
+    return -2 * np.maximum(paint @ named / np.linalg.norm(named) / (np.linalg.norm(paint, axis=1) + 12), 0) ** 2
 
 
 def share_out(
-    places: np.ndarray, colours: np.ndarray, bases: Sequence[str], slots: Sequence[Model], sides: dict[str | None, str | None]
+    places: np.ndarray, colours: np.ndarray, bases: Sequence[str], slots: Sequence[Model], sides: dict[str, str | None]
 ) -> list[int]:
     """For each found base, a slot of the roster with that base, such that groups stand together and sides look alike."""
     if not len(places):
         return []
     kinds, groups = np.array(bases), list(dict.fromkeys(slot.group for slot in slots))
-    side_names = list(dict.fromkeys(sides.get(group) for group in groups))
-    side_of = np.array([side_names.index(sides.get(group)) for group in groups])
+    side_names = list(dict.fromkeys(sides.get(group or "") for group in groups))
+    side_of = np.array([side_names.index(sides.get(group or "")) for group in groups])
     group_of = np.array([groups.index(slot.group) for slot in slots])
     misfits = 1e5 * (kinds[:, None] != np.array([slot.base for slot in slots]))
     looks, room = _whitened(colours, places, kinds), Counter((slot.base, groups.index(slot.group)) for slot in slots)
@@ -70,14 +71,22 @@ def share_out(
         labels = k_means(features[rows], len(owners))
         crowds[base] = owners, [rows[labels == label] for label in np.unique(labels)]
 
+    by_name = np.array([_name_costs(side, colours) for side in side_names]).T
+
+    traits = np.c_[looks, places / _ARMY_CM]
+
+    def side_costs(means: np.ndarray) -> np.ndarray:
+        unlike, apart = (cdist(traits[:, part], means[:, part], "sqeuclidean") for part in (np.s_[:-2], np.s_[-2:]))
+        return (_softened(unlike, 6) / 2 + _softened(apart, 2) + by_name)[:, side_of]
+
     def settle(side_looks: np.ndarray) -> tuple[float, np.ndarray]:
-        by_side = _softened(cdist(looks, side_looks, "sqeuclidean"), 9)[:, side_of] / 2
+        by_side = side_costs(side_looks)
         member = np.zeros((len(places), len(groups)))
         for base, (owners, clusters) in crowds.items():
             costs = np.array([[by_side[rows, g].sum() + 4 * abs(len(rows) - room[base, g]) for g in owners] for rows in clusters])
             for cluster, owner in zip(*linear_sum_assignment(costs), strict=True):
                 member[clusters[cluster], owners[owner]] = 1
-        for _ in range(5):
+        for _ in range(3):
             sizes = member.sum(0)[:, None]
             spread = cdist(places, member.T @ places / np.maximum(sizes, 1), "sqeuclidean") / _NEAR_CM**2
             unlike = cdist(looks, member.T @ looks / np.maximum(sizes, 1), "sqeuclidean")
@@ -85,20 +94,18 @@ def share_out(
             rows, chosen = linear_sum_assignment(costs)
             member = np.eye(len(groups))[group_of[chosen]]
             on_side = np.eye(len(side_names))[side_of[group_of[chosen]]]
-            side_looks = on_side.T @ looks / np.maximum(on_side.sum(0), 1)[:, None]
-            by_side = _softened(cdist(looks, side_looks, "sqeuclidean"), 9)[:, side_of] / 2
-        names = sum(
-            _name_cost(side, on_side[:, index] @ colours / max(on_side[:, index].sum(), 1))
-            for index, side in enumerate(side_names)
-        )
-        return float(costs[rows, chosen].sum()) + 2 * names, chosen
+            side_looks = on_side.T @ traits / np.maximum(on_side.sum(0), 1)[:, None]
+            by_side = side_costs(side_looks)
+        return float(costs[rows, chosen].sum()), chosen
 
-    armies = k_means(looks, len(side_names))
-    means = np.array(
-        [looks[armies == army].mean(0) if (armies == army).any() else looks.mean(0) for army in range(len(side_names))]
-    )
-    orders = itertools.islice(itertools.permutations(range(len(side_names))), 6)
-    return min((settle(means[list(order)]) for order in orders), key=lambda result: result[0])[1].tolist()
+    # Sides may part by their paint, their basing, or the edge that they deployed on.
+    splits = [k_means(values, len(side_names)) for values in (looks, looks[:, 6:], places[:, :1], places[:, 1:])]
+    starts = [
+        np.array([traits[armies == army].mean(0) if (armies == army).any() else traits.mean(0) for army in order])
+        for armies in splits
+        for order in itertools.islice(itertools.permutations(range(len(side_names))), 6)
+    ]
+    return min(map(settle, starts), key=lambda result: result[0])[1].tolist()
 
 
 def invent_groups(places: np.ndarray, colours: np.ndarray, sizes_cm: np.ndarray) -> list[tuple[int, int]]:

@@ -50,11 +50,10 @@ class Matching:
     def _unlikeness(self, models: Sequence[Model]) -> np.ndarray:
         """How unlike each model's group each free candidate looks; zero where the group's look is unknown."""
         colours, costs = np.array([c.colours for c in self.free]).reshape(-1, 9), np.zeros((len(self.free), len(models)))
-        for group in {model.group for model in models}:
-            known = [self.looks[m.id] for m in self.table.models if m.group == group and m.id in self.looks]
-            if known:
+        for kind in {(model.group, model.base) for model in models}:
+            if known := [self.looks[m.id] for m in self.table.models if (m.group, m.base) == kind and m.id in self.looks]:
                 nearest = cdist(colours, np.array(known), "sqeuclidean").min(1)
-                costs[:, [model.group == group for model in models]] = 1.5 * np.log1p(nearest / 200)[:, None]
+                costs[:, [(model.group, model.base) == kind for model in models]] = 1.5 * np.log1p(nearest / 200)[:, None]
         return costs
 
     def _take(self, models: Sequence[Model], pairs: list[tuple[int, int]]) -> None:
@@ -94,39 +93,47 @@ class Matching:
             pairs = [pair for pair in pairs if pair not in own] + [(row, columns[i]) for row, i in zip(rows, order, strict=True)]
         self._take(models, pairs)
 
-    def newcomers(self, models: Sequence[Model], reluctance: float = 0.0) -> None:
-        """Models with no known place. The counts and sizes pick the candidates; colour and nearness then pick the groups."""
-        costs = self._fit_costs(models) + reluctance
-        fellows = {
-            m.id: self.found[m.id].centre if m.id in self.found else m.centre
-            for m in self.table.models
-            if m.id in self.found or m.x_cm is not None
-        }
-        anchored = False
-        for column, model in enumerate(models):
-            beside = [
-                fellows[m.id] for m in self.table.models if m.id in fellows and (m.id == model.aboard or m.group == model.group)
-            ]
-            if beside and model.group and self.free:
-                anchored = True
-                costs[:, column] += np.log1p(cdist(_places(self.free), np.array(beside), "sqeuclidean").min(1) / 100)
-        pairs = _assign(costs + self._unlikeness(models))
-        loose = [
-            column
-            for column, model in enumerate(models)
-            if not anchored or not any(m.group == model.group and m.id in fellows for m in self.table.models)
-        ]
-        rows = [(row, column) for row, column in pairs if column in loose]
+    def _away_from(self, models: Sequence[Model], fellows: dict[str | None, list[np.ndarray]]) -> np.ndarray:
+        """How far each free candidate is from the rest of each model's group, as a cost; zero where that is not known."""
+        costs = np.zeros((len(self.free), len(models)))
+        for group in {model.group for model in models} & fellows.keys():
+            squared = cdist(_places(self.free), np.array(fellows[group]), "sqeuclidean").min(1)
+            costs[:, [model.group == group for model in models]] = np.log1p(squared / 100)[:, None]
+        return costs
+
+    def _shared_out(self, models: Sequence[Model], pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        chosen = [self.free[row] for row, _ in pairs]
         sides = {group.id: group.side for group in self.table.groups}
-        chosen = share_out(
-            _places([self.free[row] for row, _ in rows]),
-            np.array([self.free[row].colours for row, _ in rows]),
-            [models[column].base for _, column in rows],
-            [models[column] for column in loose],
-            sides,
-        )  # type: ignore[arg-type]
-        self._take(
-            models,
-            [pair for pair in pairs if pair not in rows]
-            + [(row, loose[slot]) for (row, _), slot in zip(rows, chosen, strict=True)],
+        slots = share_out(
+            _places(chosen), np.array([c.colours for c in chosen]), [models[column].base for _, column in pairs], models, sides
         )
+        return [(row, slot) for (row, _), slot in zip(pairs, slots, strict=True)]
+
+    def newcomers(self, models: Sequence[Model], reluctance: float = 0.0) -> None:
+        """Models with no known place. Those with fellows on the table join them; the other groups are proposed."""
+        fellows: dict[str | None, list[np.ndarray]] = {}
+        for model in self.table.models:
+            if model.group and (model.id in self.found or model.x_cm is not None):
+                place = self.found[model.id].centre if model.id in self.found else np.array(model.centre)
+                for group in {model.group, *(rider.group for rider in models if rider.aboard == model.id)}:
+                    fellows.setdefault(group, []).append(place)
+        joining, loose = [m for m in models if m.group in fellows], [m for m in models if m.group not in fellows]
+        self._take(
+            joining,
+            _assign(self._fit_costs(joining) + reluctance + self._away_from(joining, fellows) + self._unlikeness(joining)),
+        )
+
+        fit = self._fit_costs(loose) + reluctance
+        pairs = self._shared_out(loose, _assign(fit))
+        # Now that the groups are roughly known, a candidate that stands with one and looks like it beats a stray.
+        places, colours = _places(self.free), np.array([candidate.colours for candidate in self.free])
+        for group in {model.group for model in loose} - {None}:
+            if len(rows := [row for row, column in pairs if loose[column].group == group]) > 2:
+                apart, unlike = (cdist(values, values[rows], "sqeuclidean") for values in (places, colours))
+                apart[rows, range(len(rows))] = unlike[rows, range(len(rows))] = np.inf
+                span = 5 + next(model.size.length_cm for model in loose if model.group == group)
+                stray = 1.5 * np.log1p(np.sort(apart)[:, :2].mean(1) / (2 * span) ** 2) + np.log1p(
+                    np.sort(unlike)[:, :2].mean(1) / 200
+                )
+                fit[:, [model.group == group for model in loose]] += stray[:, None] - 1
+        self._take(loose, self._shared_out(loose, _assign(fit)))

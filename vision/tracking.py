@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import shapely
 
 from calibration.strips import FIRST_MODEL_TAG, TAG_CM
 from rules.geometry import footprint
-from rules.table import Group, Model, Table
+from rules.table import Group, Model, Point, Table
 from vision.candidates import Box, Candidate, Floors, Placing, find_candidates, place_bases, seeming
 from vision.changes import Change
 from vision.grouping import invent_groups
@@ -23,7 +24,6 @@ SURE_SCORE, DOUBTFUL_SCORE = 0.5, 0.35
 ROUGH_CM = 2.0  # how far from its model a position typed into the table file may be
 _DISC = np.array([(r * math.cos(a), r * math.sin(a)) for r in (0.2, 0.5, 0.8) for a in np.arange(12) * math.tau / 12 + r])
 _RING = np.array([(math.cos(a), math.sin(a)) for a in np.arange(32) * math.tau / 32])
-_NO_PLACE = dict.fromkeys(("x_cm", "y_cm", "state", "pixel"))
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,6 @@ class Sighting:
     table: Table
     looks: dict[str, np.ndarray] = field(default_factory=dict)
     spare: list[Model] = field(default_factory=list)
-    vanished: tuple[str, ...] = ()
 
 
 def _spots(view: View, outline: np.ndarray, z_cm: float, pattern: np.ndarray = _DISC, margin_cm: float = 0.0) -> np.ndarray:
@@ -66,9 +65,9 @@ def _steadied(old: Model, new: Placing) -> Placing:
     return replace(moved, sigma_cm=round(sigma_cm, 3))
 
 
-def _on_the_table(table: Table, candidates: list[Candidate], fixed: list[Model]) -> list[Candidate]:
+def _on_the_table(table: Table, candidates: list[Candidate], fixed: list[Model], ignore: Sequence[Point]) -> list[Candidate]:
     """Not parked beyond the edge, and not a model whose place is already settled."""
-    taken = [footprint(model).outline() for model in fixed]
+    taken = [footprint(model).outline() for model in fixed] + [shapely.Point(point).buffer(0.5) for point in ignore]
     size = np.array([table.width_cm or np.inf, table.depth_cm or np.inf])
     low = np.where(np.isfinite(size), 0, -np.inf)
     return [
@@ -157,15 +156,20 @@ def _in_play(table: Table) -> list[Model]:
     return [m for m in table.models if m.id in got_out or not (m.aboard or m.removed or m.id in got_in)]
 
 
-def observe(view: View, table: Table, *, empty: View | None = None) -> Sighting:
-    """One picture by itself. Positions in the table say roughly who is who; models without one are shared out by their bases."""
+def observe(
+    view: View, table: Table, *, empty: View | None = None, ignore: Sequence[Point] = (), adopt: bool = False
+) -> Sighting:
+    """One picture by itself. Positions in the table say roughly who is who; models without one are shared out by their bases.
+
+    Bases that the table does not list become new models if it plainly lists only some, or with `adopt`.
+    """
     table, tagged = _from_pixels(view, table), place_tagged(view, table)
     fixed = [
         _placed(view, m, tagged[m.id]) if m.id in tagged else m
         for m in table.models
         if m.id in tagged or (m.state == "placed" and m.x_cm is not None)
     ]
-    candidates = _on_the_table(table, find_candidates(view, table.terrain), fixed)
+    candidates = _on_the_table(table, find_candidates(view, table.terrain), fixed, ignore)
     matching = Matching(table, _weighed(view, candidates, table, empty and Change(empty.coarse, view.coarse)))
     sought = [model for model in _in_play(table) if model.id not in {m.id for m in fixed}]
     for reach_cm in (0.4, ROUGH_CM):
@@ -174,7 +178,7 @@ def observe(view: View, table: Table, *, empty: View | None = None) -> Sighting:
     sure = [c for c in matching.free if c.proposal.score >= SURE_SCORE and c.odds > 0]
     lost = [m for m in sought if m.x_cm is not None and m.id not in matching.found]
     unplaced = [m for m in sought if m.x_cm is None]
-    partial = len(sure) > 1.1 * (len(lost) + len(unplaced)) + 3 or not table.models
+    partial = adopt or len(sure) > 1.1 * (len(lost) + len(unplaced)) + 3 or not table.models
     if not partial:  # otherwise any of the unlisted bases might be taken for a lost model
         matching.movers(lost, np.array([0.0 if table.action and m.group == table.action.group else 3.0 for m in lost]))
     matching.newcomers(unplaced)
@@ -202,13 +206,21 @@ def _within(boxes: list[Box], point: np.ndarray, margin_cm: float, view: View) -
 
 
 def follow(
-    view: View, before: View, table: Table, *, empty: View | None = None, looks: dict[str, np.ndarray] | None = None
+    view: View,
+    before: View,
+    table: Table,
+    *,
+    empty: View | None = None,
+    looks: dict[str, np.ndarray] | None = None,
+    recheck: Sequence[str] = (),
+    ignore: Sequence[Point] = (),
 ) -> Sighting:
-    """A later picture. Given the `looks` from the last call, only the parts that changed are searched."""
+    """A later picture. Given the `looks` from the last call, only the parts that changed, and the models to `recheck`, are searched."""
     change, tagged = Change(before.coarse, view.coarse), place_tagged(view, table)
     widest_cm = max((model.size.length_cm for model in table.models), default=0)
-    boxes = change.boxes(5 + widest_cm / 4) if looks is not None else [(view.low_cm, view.high_cm)]
     standing = [m for m in _in_play(table) if m.x_cm is not None and m.id not in tagged]
+    again = [seeming(view.camera, np.array(m.centre), m.z_cm) for m in standing if m.id in recheck or m.state == "hidden"]
+    boxes = change.boxes(5 + widest_cm / 4, again) if looks is not None else [(view.low_cm, view.high_cm)]
     watched = [m for m in standing if _within(boxes, seeming(view.camera, np.array(m.centre), m.z_cm), 2.5, view)]
     altered = {m.id: change.share(_spots(view, _outline(m), m.z_cm)) for m in watched}
     changed = {name for name, share in altered.items() if share > 0.3}
@@ -220,7 +232,7 @@ def follow(
 
     fixed = [_placed(view, m, tagged[m.id]) for m in table.models if m.id in tagged]
     fixed += [m for m in standing if m.id not in altered or (m.state == "placed" and m.id not in changed)]
-    candidates = _on_the_table(table, find_candidates(view, table.terrain, boxes), fixed)
+    candidates = _on_the_table(table, find_candidates(view, table.terrain, boxes), fixed, ignore)
     candidates = [c for c in candidates if _within(boxes, seeming(view.camera, c.centre, c.z_cm), 2, view)]
     matching = Matching(table, _weighed(view, candidates, table, empty and Change(empty.coarse, view.coarse)), looks)
     sought = [m for m in watched if m.state != "placed" or m.id in changed]
@@ -231,14 +243,14 @@ def follow(
     matching.free = [c for c in matching.free if change.share(_spots(view, c.outline, c.z_cm)) > 0.2]
     gone = [m for m in sought if m.id not in matching.found]
     covered = {m.id for m in gone if _is_covered(view, change, m, gone, matching)}
-    vacated = [m for m in gone if m.id in changed and m.id not in covered and m.state != "hidden"]
+    vacated = [m for m in gone if m.id in changed and m.id not in covered]
     on_the_move = {m.group for m in vacated}
     matching.movers(
         gone,
         np.array([0.0 if m in vacated else 2.0 if m.group in on_the_move else 5.0 if m.id in changed else 6.5 for m in gone]),
     )
     absent = [m for m in table.models if m.id not in tagged and not m.removed and (m.aboard or m.x_cm is None)]
-    matching.newcomers(absent, 3.0)
+    matching.newcomers(absent, 2.0)
 
     believed = _believed(view, matching, tagged, steady)
     believed |= {
@@ -248,13 +260,11 @@ def follow(
     }
     for model in gone:
         if model.id not in believed:
-            believed[model.id] = (
-                model.but(**_NO_PLACE, missing=True) if model in vacated else model.but(state="hidden", pixel=None)
-            )
+            believed[model.id] = model.off_table(missing=True) if model in vacated else model.but(state="hidden", pixel=None)
     spare, _ = _strangers(view, table, [c for c in matching.free if c.proposal.score >= SURE_SCORE + 0.1 and c.odds > 0])
     models = [believed[m.id].but(aboard=None) if m.id in believed else m for m in table.models]
     looks = looks | {name: candidate.colours for name, candidate in matching.found.items()}
-    return Sighting(table.but(models=models), looks, spare, tuple(m.id for m in vacated if m.id not in matching.found))
+    return Sighting(table.but(models=models), looks, spare)
 
 
 def _is_covered(view: View, change: Change, model: Model, gone: list[Model], matching: Matching) -> bool:

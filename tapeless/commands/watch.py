@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+import contextlib
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rules.errors import InputError
+from tapeless.api import load_position
+from tapeless.commands.options import Json, TableFile
+from tapeless.commands.printing import print_json
+
+
+def run(
+    source: Annotated[str, Argument(help="A camera's number, a stream's address, a video file or a folder of photos.")],
+    game: Annotated[Path, Option(help="The game's folder. A game that is already there goes on.")],
+    table: TableFile = None,
+    wait: Annotated[bool, Option(help="Keep waiting for photos to arrive in the folder.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Follow a game with no page, and record it. Ctrl-C stops."""
+    from game.referee import Referee, new_game
+    from game.watching import Watcher
+    from vision.sources import FolderSource, open_source
+
+    position, frames = load_position(table), open_source(source, wait=wait)
+    with (
+        contextlib.closing(frames),
+        contextlib.closing(Referee(game, lambda: new_game(position, game.name, playing=True))) as referee,
+    ):
+        if isinstance(frames, FolderSource):
+            frames.skip(referee.state.photos_taken)
+        raised = {(referee.state.snapshot, finding["key"], finding["verdict"]) for finding in referee.state.findings}
+
+        def tell(text: str) -> None:
+            state, out = referee.state, sys.stderr if as_json else sys.stdout
+            print(f"Turn {state.turn}: {text}", file=out, flush=True)
+            for finding in state.findings:
+                incident = (state.snapshot, finding["key"], finding["verdict"])
+                if finding["verdict"] in ("violation", "too-close") and incident not in raised:
+                    raised.add(incident)
+                    print(f"  {finding['verdict'].upper()} {finding['rule']}: {finding['text']}", file=out, flush=True)
+
+        watcher = Watcher(referee, frames, tell)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: frames.close())
+        watcher.run()
+        state = referee.state
+    if state.anchor is None:
+        raise InputError(watcher.trouble or f"No settled picture came from {frames.name}; check the source.")
+    if as_json:
+        print_json({"snapshots": state.snapshot + 1, "position": state.table.to_json()})
+    else:
+        print(f"{game} holds {state.snapshot + 1} snapshots.")
