@@ -9,8 +9,9 @@ from game.state import State
 from rules.check import check
 from rules.findings import Verdict
 from rules.position import Position
-from rules.table import Action, Model, Point
+from rules.table import Action, Group, Model, Point
 
+_FOR_ONE_TURN = ("marched", "just-landed", "rallied", "moved")
 NUDGE_CM = 1.5  # a shorter shift is an accident, and no move
 EDGE_CM = 10.0  # how near the table's edge casualties are parked
 
@@ -57,7 +58,8 @@ def _faults(position: Position) -> int:
     return sum(
         (100 if finding.rule == "move-distance" else 1)
         for finding in check(position)
-        if finding.verdict is Verdict.VIOLATION or (finding.verdict is Verdict.NOTICE and finding.rule in unproven)
+        if (finding.verdict is Verdict.VIOLATION and finding.rule != "withdrawal")
+        or (finding.verdict is Verdict.NOTICE and finding.rule in unproven)
     )
 
 
@@ -118,10 +120,30 @@ def next_turn(state: State) -> State:
         if state.rules.turns.first_alternates and state.first_side
         else None
     )
-    groups = [g.model_copy(update={"traits": [trait for trait in g.traits if trait != "marched"]}) for g in state.table.groups]
+    groups = [
+        g.model_copy(update={"traits": [trait for trait in g.traits if trait not in _FOR_ONE_TURN]}) for g in state.table.groups
+    ]
     return state.but(
         turn=state.turn + 1, acted=[], side=first, first_side=first, open=False, table=state.table.but(groups=groups)
     )
+
+
+def with_actions(state: State, actions: list[Action]) -> State:
+    """Each acting group loses the states that last until it acts, and gains the one that its action gives."""
+    rules = state.rules.actions
+    acting = {
+        action.group: rules[action.kind]
+        for action in actions
+        if rules[action.kind].guess != "after-assault" and action.kind != "fall-back"
+    }
+    passing, groups = {rule.state for rule in rules.values()}, []
+    for group in state.table.groups:
+        if rule := acting.get(group.id):
+            group = group.model_copy(
+                update={"traits": [t for t in group.traits if t not in passing] + [rule.state] * bool(rule.state)}
+            )
+        groups.append(group)
+    return state.but(actions=actions, table=state.table.but(groups=groups))
 
 
 def begin_activation(state: State, actions: list[Action]) -> State:
@@ -132,12 +154,11 @@ def begin_activation(state: State, actions: list[Action]) -> State:
     side = position.groups[actions[0].group].side
     waiting = [g.side for g in state.table.groups if g.id not in acted and position.members[g.id] and g.side]
     to_act = next((other for other in waiting if other != side), side if waiting else None)
-    return state.but(
+    return with_actions(state, actions).but(
         snapshot=state.snapshot + 1,
         acted=acted,
         side=to_act,
         first_side=state.first_side if state.acted else side,
-        actions=actions,
         chosen=False,
         open=True,
         waived=[],
@@ -155,6 +176,12 @@ def _continued(state: State, action: Action, more: Action) -> Action:
     }
     paths = {name: path for name, path in action.paths.items() if name not in more.start}
     return action.model_copy(update={"start": start, "disembark": got_out, "paths": paths})
+
+
+def _traits_as(state: State, earlier: State) -> list[Group]:
+    traits = {group.id: group.traits for group in earlier.table.groups}
+    acted = {action.group for action in state.actions}
+    return [g.model_copy(update={"traits": traits.get(g.id, [])}) if g.id in acted else g for g in state.table.groups]
 
 
 def after_moves(before: State, after: State, earlier: Callable[[], State]) -> tuple[State, str]:
@@ -186,14 +213,16 @@ def after_moves(before: State, after: State, earlier: Callable[[], State]) -> tu
                 key: getattr(last, key)
                 for key in ("snapshot", "turn", "first_side", "side", "acted", "actions", "chosen", "open", "waived", "notes")
             }
-            return after.but(**kept), f"{', '.join(groups)} took its move back"
+            return after.but(
+                **kept, table=after.table.but(groups=_traits_as(after, last))
+            ), f"{', '.join(groups)} took its move back"
         guesses = {
             group: (action, 0) if before.chosen else mildest_action(after, action, after_assault=False)
             for group, action in joined.items()
         }
         if all(faults < 100 for _, faults in guesses.values()):
             actions = list((current | {group: action for group, (action, _) in guesses.items()}).values())
-            return after.but(actions=actions), f"{', '.join(groups)} moved on"
+            return with_actions(after, actions), f"{', '.join(groups)} moved on"
 
     actions = [mildest_action(after, draft, after_assault=False)[0] for draft in drafts]
     return begin_activation(after, actions), "; ".join(f"{action.group}: {action.kind}" for action in actions)

@@ -39,6 +39,7 @@ _STYLES = {
     "base": (1.3, 0, False),
     "base-unsure": (1.3, 0, True),
     "move": (1, 0, False),
+    "link": (1, 0, False),
     "sight": (2, 0, False),
     "finding": (2.2, 0, False),
 }

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from rules.findings import Answer, Finding, Truth, Verdict
+from rules.findings import Answer, Finding, Truth, Verdict, require
 from rules.position import Position
 from rules.table import Model
 from rules.transports import disembark_range_cm
 from rules.zones import zone_cm
 
+_TRUTHS = {truth: require(truth) for truth in Truth}
 _SIGNS = {Verdict.VIOLATION: "X", Verdict.TOO_CLOSE: "?", Verdict.NOTICE: "!", Verdict.OK: "OK"}
 
 
@@ -59,6 +60,10 @@ def side_tone(position: Position, model: Model) -> str:
 def terrain_marks(position: Position) -> Iterator[Mark]:
     for piece, _, shape in position.terrain:
         yield from area_marks("terrain", shape.core, piece.floor_cm, label=piece.id, subject=piece.id)
+    for objective in position.table.objectives:
+        yield from area_marks(
+            "terrain", shapely.Point(objective.x_cm, objective.y_cm).buffer(1.5), label=objective.id, subject=objective.id
+        )
 
 
 def base_marks(position: Position) -> Iterator[Mark]:
@@ -114,7 +119,7 @@ def finding_marks(position: Position, finding: Finding, number: int) -> Iterator
 
 
 def answer_marks(position: Position, answer: Answer) -> Iterator[Mark]:
-    verdict = {Truth.YES: Verdict.OK, Truth.NO: Verdict.VIOLATION, Truth.TOO_CLOSE: Verdict.TOO_CLOSE}[answer.answer]
+    verdict = _TRUTHS[answer.answer]
     if answer.line_cm:
         word = {Truth.YES: "clear", Truth.NO: "blocked"}.get(answer.answer) if answer.question == "sight" else None
         label = (
@@ -123,6 +128,17 @@ def answer_marks(position: Position, answer: Answer) -> Iterator[Mark]:
             else f"{answer.question}: {word or answer.answer}"
         )
         yield line_mark("sight", answer.line_cm, tone=verdict, label=label)
+    for x, y, radius in answer.discs_cm:
+        yield from area_marks("range", shapely.Point(x, y).buffer(radius, 24))
+    for row in answer.rows:
+        models = [position.models[name] for name in row.subjects if name in position.models]
+        paired = len(models) == 2 and position.are_enemies(*models)
+        if paired and row.truth is not Truth.NO:
+            yield line_mark("link", position.shape(models[0]).shortest_line(position.shape(models[1])), tone=_TRUTHS[row.truth])
+        for model in models[:1] if paired else models:
+            yield from area_marks(
+                "finding", position.shape(model).outline(0.25), model.z_cm, _TRUTHS[row.truth], subject=model.id
+            )
     for piece, _, shape in position.terrain:
         if piece.id in answer.blockers:
             yield from area_marks("finding", shape.core, piece.floor_cm, verdict, subject=piece.id)

@@ -148,8 +148,7 @@ class Referee:
             newly_hidden = {m.id for m in after.table.models if m.state == "hidden"} - {
                 m.id for m in before.table.models if m.state == "hidden"
             }
-            if text or (text := _news(before, after)):
-                after = after.judged()
+            after, text = (after.judged(), text) if text else (after, _news(before, after))
             if text or glimpse.calibration or eyes.before is None:
                 name, camera = self.record.keep_picture(view.picture), view.camera.to_json()
                 here = Anchor(picture=name, calibration=camera)

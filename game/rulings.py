@@ -33,7 +33,7 @@ def rule_on(position: Position, sight: Iterable[tuple[str, str]] = ()) -> Ruling
         and position.members[action.target]
     ):
         pairs.append((action.group, action.target))
-    return Rulings(check(position), [ask(position, "sight", *pair) for pair in dict.fromkeys(pairs)])
+    return Rulings(check(position), [ask(position, "sight", pair) for pair in dict.fromkeys(pairs)])
 
 
 def annotated(view: View, position: Position, rulings: Rulings) -> Image.Image:

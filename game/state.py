@@ -83,10 +83,18 @@ class State(Strict):
     def judged(self) -> State:
         """With the findings on its actions. A finding's `key` stays the same for as long as the incident lasts."""
         table, findings = self.table.but(action=next(iter(self.actions), None)), {}
-        for action in self.actions:
+        # A charge was judged where it ended. What the fight then does to the position is no fault of the charge.
+        fought = any(self.rules.actions[action.kind].guess == "after-assault" for action in self.actions[1:])
+        if fought:
+            findings = {f["key"]: f | {"waived": f["key"] in self.waived} for f in self.findings if f["action"] == 0}
+        for number, action in list(enumerate(self.actions))[fought:]:
             for finding in check(Position(table.but(action=action), self.rules)):
                 key = _incident(finding, action, self.position)
-                shown = _allowing_for_cover(finding, action, table).to_json() | {"key": key, "waived": key in self.waived}
+                shown = _allowing_for_cover(finding, action, table).to_json() | {
+                    "key": key,
+                    "action": number,
+                    "waived": key in self.waived,
+                }
                 first = findings.setdefault(key, shown)
                 if first is not shown and first["verdict"] == shown["verdict"]:
                     first["also"] = [*first.get("also", []), *finding.subjects[:1]]

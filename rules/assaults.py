@@ -1,14 +1,23 @@
-"""Contacts in an assault, intermingled formations, and aircraft that attack from too near."""
+"""The moves of an assault: contacts, counter-charges, barging and withdrawal; also intermingling, and aircraft stand-off."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from rules.errors import InputError
 from rules.findings import Answer, Finding, Truth, Verdict, forbid, listed
+from rules.geometry import error_bar, footprint
 from rules.position import Position
 from rules.table import Model
-from rules.zones import touching
+from rules.zones import targets, touching
+
+
+def counter_charge_cm(position: Position, model: Model) -> float | None:
+    rule, speed = position.rules.assault, position.speed(model)
+    if rule is None or speed is None:
+        return None
+    return 0.0 if speed == 0 else rule.fast_counter_charge if speed >= rule.fast_speed else rule.counter_charge
 
 
 def _count(position: Position, model: Model, others: list[Model], most: int) -> Finding | None:
@@ -42,6 +51,70 @@ def check_contacts(position: Position) -> Iterator[Finding]:
         defender = position.models[name]
         if finding := _count(position, defender, chargers, rule.per_defender * defender.counts_as):
             yield finding
+
+
+def check_counter_charges(position: Position) -> Iterator[Finding]:
+    """A counter-charge goes towards the nearest enemy that still has room for a contact."""
+    action, rule = position.action, position.rules.assault
+    if not (action and rule and action.kind == "counter-charge"):
+        return
+    for mover in position.movers:
+        enemies = [m for m in position.standing if position.are_enemies(m, mover) and not m.is_flying]
+        free = [m for m in enemies if sum(f is not mover for f in touching(position, m)) < rule.per_defender * m.counts_as]
+        if not (free and (start := action.start_of(mover.id))):
+            continue
+        began, moved = footprint(mover, start), math.dist(start, mover.centre)
+        before = {enemy.id: began.gap(position.shape(enemy)) for enemy in free}
+        slack = error_bar(mover.sigma_cm, mover.sigma_cm) + position.rules.contact_cm
+        nearest = [enemy for enemy in free if before[enemy.id] <= min(before.values()) + slack]
+        if not any(position.touch(mover, e) or before[e.id] - position.gap(mover, e).cm >= moved / 2 - slack for e in nearest):
+            gap = position.gap(mover, nearest[0])
+            text = f"{mover.id} did not counter-charge towards {nearest[0].id}, the nearest enemy, and is now {position.say(gap)} from it."
+            yield Finding("counter-charge", Verdict.VIOLATION, (mover.id, nearest[0].id), text, gap, before[nearest[0].id])
+
+
+def _barge_fault(position: Position, unit: Model, engine: Model, pushed: int) -> str:
+    action, rule = position.action, position.rules.assault
+    assert action and rule
+    if "aircraft" in engine.traits and not rule.aircraft_barge:
+        return "" if unit.id in action.embark else "an aircraft may land only on the units that it collects"
+    if "war-engine" not in engine.traits or "war-engine" in unit.traits:
+        return "only a war engine barges, and never another war engine"
+    if action.kind != "counter-charge" and (position.action_rule.zones != "charge" or unit.group not in targets(position)):
+        return "only the target of a charge can be barged"
+    if pushed > rule.per_defender * engine.counts_as:
+        return f"it may push at most {rule.per_defender * engine.counts_as} units"
+    return (
+        ""
+        if unit.x_cm is None or engine.x_cm is None or position.touch(unit, engine)
+        else "a barged unit is put back touching its base"
+    )
+
+
+def check_barging(position: Position) -> Iterator[Finding]:
+    if position.action and position.rules.assault:
+        barged = position.action.barged
+        for unit, engine in barged.items():
+            fault = _barge_fault(position, position.models[unit], position.models[engine], list(barged.values()).count(engine))
+            text = f"{engine} barged {unit}{f', but {fault}' * bool(fault)}."
+            yield Finding("barging", Verdict.VIOLATION if fault else Verdict.OK, (unit, engine), text)
+
+
+def check_withdrawal(position: Position) -> Iterator[Finding]:
+    """A unit that ends a withdrawal too near the enemy cannot stay on the table as it is."""
+    action, rule = position.action, position.rules.assault
+    if not (action and rule and action.kind == "withdraw"):
+        return
+    for mover in position.movers:
+        if "fearless" in mover.traits and action.start_of(mover.id) is None:
+            continue
+        limit_cm = rule.fearless_withdraw if "fearless" in mover.traits else rule.withdraw
+        near = [m for m in position.near(mover, limit_cm) if position.are_enemies(m, mover) and not m.is_flying]
+        if near := [enemy for enemy in near if position.gap(mover, enemy).within(limit_cm) is not Truth.NO]:
+            _, enemy, gap = position.nearest([mover], near)
+            fate = f"takes {len(near)} damage" if "war-engine" in mover.traits else "is destroyed"
+            text = f"{mover.id} withdrew to {position.say(gap, limit_cm)} from {enemy.id}; within {position.rules.say(limit_cm)} it {fate}."
+            yield Finding("withdrawal", forbid(gap.within(limit_cm)), (mover.id, enemy.id), text, gap, limit_cm)
 
 
 def check_standoff(position: Position) -> Iterator[Finding]:

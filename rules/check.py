@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rules.assaults import check_contacts, check_standoff
+from rules.assaults import check_barging, check_contacts, check_counter_charges, check_standoff, check_withdrawal
 from rules.coherency import check_coherency
 from rules.findings import Finding, Verdict, listed
-from rules.moves import check_moves, check_portal
+from rules.going import check_crossing, check_fall_back, check_terrain
+from rules.moves import check_moves
+from rules.portals import check_portal
 from rules.position import Position
+from rules.scenario import check_deployment
 from rules.transports import check_transports
 from rules.zones import check_scout_screens, check_zones
 
@@ -58,6 +61,13 @@ _RULES = (
     check_portal,
     check_contacts,
     check_standoff,
+    check_terrain,
+    check_crossing,
+    check_fall_back,
+    check_counter_charges,
+    check_barging,
+    check_withdrawal,
+    check_deployment,
     check_declarations,
     check_sides,
 )

@@ -46,7 +46,7 @@ def ask_crossfire(position: Position, shooters: list[Model], targets: list[Model
         tests = [crosses, gap.within(limit_cm)]
         if Truth.NO not in tests:
             tests.append(ask_sight(position, [friend], targets).answer)
-        truth = Truth.of(surely=set(tests) == {Truth.YES}, possibly=Truth.NO not in tests)
+        truth = Truth.all(tests)
         opening = {Truth.YES: "Crossfire", Truth.NO: "No crossfire", Truth.TOO_CLOSE: "Crossfire is too close to call"}[truth]
         text = (
             f"{opening}: the line from {shooter.id} to {friend.id} across the target is {position.say(gap, limit_cm)} of the "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -20,6 +20,25 @@ class Truth(StrEnum):
     @classmethod
     def of(cls, *, surely: bool, possibly: bool) -> Truth:
         return cls.YES if surely else cls.TOO_CLOSE if possibly else cls.NO
+
+    @classmethod
+    def all(cls, truths: Iterable[Truth]) -> Truth:
+        found = set(truths)
+        return cls.of(surely=found <= {cls.YES}, possibly=cls.NO not in found)
+
+    @classmethod
+    def any(cls, truths: Iterable[Truth]) -> Truth:
+        """Stops at the first yes."""
+        possibly = False
+        for truth in truths:
+            if truth is cls.YES:
+                return truth
+            possibly |= truth is cls.TOO_CLOSE
+        return cls.of(surely=False, possibly=possibly)
+
+    @property
+    def opposite(self) -> Truth:
+        return Truth.of(surely=self is Truth.NO, possibly=self is not Truth.YES)
 
 
 class Verdict(StrEnum):
@@ -86,6 +105,16 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Row:
+    """One line of a longer answer, about some models."""
+
+    label: str
+    truth: Truth
+    subjects: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
 class Answer:
     """`line_cm` is the line that decides the question: the clear one, or the nearest, with its `blockers`."""
 
@@ -97,12 +126,18 @@ class Answer:
     limit_cm: float | None = None
     line_cm: tuple[Point, Point] | None = None
     blockers: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
+    discs_cm: tuple[tuple[float, float, float], ...] = ()  # x, y and radius of templates or ranges
+    details: dict[str, Any] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         head = {"question": self.question, "answer": self.answer.value, "subjects": list(self.subjects)}
+        rows = [{"label": r.label, "answer": r.truth.value, "subjects": list(r.subjects), "text": r.text} for r in self.rows]
         line = self.line_cm and [[round(value, 5) for value in point] for point in self.line_cm]
         return (
-            head | _figures(self.measured, self.limit_cm) | {"line_cm": line, "blockers": list(self.blockers), "text": self.text}
+            head
+            | _figures(self.measured, self.limit_cm)
+            | {"line_cm": line, "blockers": list(self.blockers), "text": self.text, "rows": rows, **self.details}
         )
 
 

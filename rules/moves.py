@@ -1,19 +1,18 @@
-"""How far a model may move, from where it began or out of a portal."""
+"""How far a model may move, from where it began."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 import shapely
 
-from rules.findings import Distance, Finding, Truth, Verdict, forbid, gravest, require
+from rules.assaults import counter_charge_cm
+from rules.findings import Distance, Finding, Truth, Verdict, require
 from rules.geometry import error_bar, route_length
 from rules.position import Position
 from rules.table import Model, Point
-from rules.zones import full_zone_cm
 
-_HOW = {Truth.YES: "within", Truth.NO: "beyond", Truth.TOO_CLOSE: "too close to call against"}
+HOW = {Truth.YES: "within", Truth.NO: "beyond", Truth.TOO_CLOSE: "too close to call against"}
 
 
 def one_move_cm(position: Position, model: Model, route: list[Point] | None = None) -> float | None:
@@ -23,6 +22,10 @@ def one_move_cm(position: Position, model: Model, route: list[Point] | None = No
         return rule.distance
     if (speed := position.speed(model)) is None:
         return None
+    if position.action and position.action.kind == "counter-charge":
+        return counter_charge_cm(position, model)
+    if model.group and "suppressed" in position.groups[model.group].traits:
+        speed *= position.rules.movement.suppressed_factor
     speed *= 2 if rule.zones == "charge" and "infiltrator" in model.traits else 1
     if not route or {"jump-packs", "skimmer"} & set(model.traits):
         return speed
@@ -45,7 +48,7 @@ def _judge_move(position: Position, model: Model, route: list[Point], moves: int
         limit_cm = one * moves + position.action_rule.extra
     truth = moved.within(limit_cm)
     text = (
-        f"{model.id} moved {position.say(moved, limit_cm)}{' in a straight line' * (not drawn)}, {_HOW[truth]} the "
+        f"{model.id} moved {position.say(moved, limit_cm)}{' in a straight line' * (not drawn)}, {HOW[truth]} the "
         f"{position.rules.say(limit_cm)} that '{position.action.kind}' allows"
     )
     if truth is not Truth.YES and moves and not drawn:
@@ -76,42 +79,3 @@ def check_moves(position: Position) -> Iterator[Finding]:
     faults = [finding for finding in findings if finding.verdict.rank < Verdict.NOTICE.rank]
     notices = [finding for finding in findings if finding.verdict is Verdict.NOTICE]
     yield from faults + notices[:1] or findings[:1]
-
-
-def check_portal(position: Position) -> Iterator[Finding]:
-    """All of each base must end within the move of the portal, and a portal in an enemy's zone takes an engage."""
-    action = position.action
-    if not (action and action.portal and position.movers):
-        return
-    piece, _, portal = next(row for row in position.terrain if row[0].id == action.portal)
-    findings = []
-    for model in position.movers:
-        if model.id in action.disembark:
-            continue
-        out = Distance(position.shape(model).furthest_from(portal), error_bar(model.sigma_cm, piece.sigma_cm))
-        if (one := one_move_cm(position, model)) is None:
-            text = f"{model.id} reaches {position.say(out)} from {piece.id}; give its speed_cm to have that judged."
-            findings.append(Finding("portal-entry", Verdict.NOTICE, (model.id, piece.id), text, out))
-            continue
-        limit_cm = one * (1 if position.action_rule.moves is None else position.action_rule.moves)
-        text = (
-            f"The far end of {model.id} is {position.say(out, limit_cm)} from {piece.id}, {_HOW[out.within(limit_cm)]} its move "
-            f"of {position.rules.say(limit_cm)}."
-        )
-        findings.append(Finding("portal-entry", require(out.within(limit_cm)), (model.id, piece.id), text, out, limit_cm))
-    faults = [finding for finding in findings if finding.verdict is not Verdict.OK]
-    yield from faults or sorted(findings, key=lambda finding: -(finding.measured.cm if finding.measured else math.inf))[:1]
-
-    blocked = []
-    engaged = {action.target, *action.intermingled}
-    for enemy in position.standing:
-        if (zone := full_zone_cm(position, enemy)) and position.are_enemies(enemy, position.movers[0]):
-            gap = Distance(position.shape(enemy).gap(portal), error_bar(enemy.sigma_cm, piece.sigma_cm))
-            charged = position.action_rule.zones == "charge" and (enemy.group in engaged or action.target is None)
-            if not charged and gap.within(zone) is not Truth.NO:
-                text = (
-                    f"{piece.id} is {position.say(gap, zone)} from {enemy.id}, whose zone of control is {position.rules.say(zone)}; "
-                    f"a formation that comes out of a portal in a zone must engage {enemy.group}."
-                )
-                blocked.append(Finding("portal-entry", forbid(gap.within(zone)), (enemy.id, piece.id), text, gap, zone))
-    yield from filter(None, [gravest(blocked)])

@@ -50,11 +50,37 @@ class Assault(Strict):
     per_defender: int = Field(ge=1)
     per_charger: int | None = Field(None, ge=1)
     intermingled: Span
+    firefight: Span
+    counter_charge: Span
+    fast_counter_charge: Span
+    fast_speed: Span
+    withdraw: Span
+    fearless_withdraw: Span
+    aircraft_barge: bool = False
 
 
 class Shooting(Strict):
     crossfire: Span | None = None
     aircraft_standoff: Span | None = None
+    barrage_template: Span | None = None
+    orbital_template: Span | None = None
+    orbital_extras_touch: bool = True
+    extra_templates_at: list[int] = Field(default_factory=list)
+    extra_blast_markers_at: list[int] = Field(default_factory=list)
+    indirect_minimum: Span = 0
+    barrage_is_a_phase: bool = False
+    jink_rerolls: bool = False
+    long_range_factor: Annotated[Number, Field(ge=1)] = 1
+    level: Span | None = None
+
+
+class Scenario(Strict):
+    deployment: Span
+    goals: Literal["tournament", "line-breaker"]
+    objective_range: Span | None = None
+    objective_size: Span = 0
+    garrison: Span | None = None
+    garrison_speed: Span = 0
 
 
 class Sight(Strict):
@@ -72,6 +98,7 @@ class ActionRule(Strict):
     extra: Span = 0  # on top of the move, and not slowed by terrain
     zones: Literal["avoid", "charge", "ignore", "no-entry"] = "avoid"
     full_scout_zones: bool = False
+    state: Word | None = None  # a trait that the group has until it next acts
     guess: Literal["never", "activation", "after-assault"] = "never"
 
 
@@ -80,6 +107,15 @@ class TerrainRule(Strict):
     cover: str | None = None
     speed_factor: Annotated[Number, Field(gt=0)] = 1
     speed_bonus: Span = 0
+    going: dict[Literal["infantry", "vehicle", "war-engine"], Literal["difficult", "dangerous", "impassable"]] = Field(
+        default_factory=dict
+    )
+
+
+class Movement(Strict):
+    tested_at_start: list[Word] = Field(default_factory=list)
+    jumpers_test_all_terrain: bool = False
+    suppressed_factor: Annotated[Number, Field(gt=0)] = 1
 
 
 class Turns(Strict):
@@ -99,6 +135,8 @@ class Ruleset(Strict):
     assault: Assault | None = None
     shooting: Shooting = Field(default_factory=Shooting)
     sight: Sight
+    scenario: Scenario | None = None
+    movement: Movement = Field(default_factory=Movement)
     turns: Turns = Field(default_factory=Turns)
     actions: dict[Word, ActionRule]
     terrain: dict[Word, TerrainRule]

@@ -37,14 +37,50 @@ MODEL_TRAITS = (
     "medium",
     "large",
     "very-large",
+    "reinforced-armour",
+    "no-firefight",
 )
-GROUP_TRAITS = ("broken", "marched")
+GROUP_TRAITS = (
+    "broken",
+    "marched",
+    "rallied",
+    "just-landed",
+    "garrison",
+    "overwatch",
+    "moved",
+    "suppressed",
+    "suppressing",
+    "gone-to-ground",
+)
+WEAPON_RULES = (
+    "macro",
+    "titan-killer",
+    "ignore-cover",
+    "lance",
+    "indirect",
+    "small-arms",
+    "rapid-fire",
+    "heavy",
+    "assault",
+    "pistol",
+    "sniper",
+)
+ARCS = {
+    "all": (0, 180),
+    "forward": (0, 90),
+    "rear": (180, 90),
+    "left": (90, 90),
+    "right": (-90, 90),
+    "fixed-forward": (0, 45),
+}  # middle, half width
+EDGES = ("near", "far", "left", "right")
 
 Id = Annotated[str, Field(min_length=1, max_length=200)]
 Coordinate = Annotated[Number, Field(ge=-10_000, le=10_000)]
 Length = Annotated[Number, Field(ge=0, le=10_000)]
 Point = tuple[Coordinate, Coordinate]
 Route = Annotated[list[Point], Field(min_length=2, max_length=MAX_POINTS)]
+Side = Annotated[Id, AfterValidator(str.lower)]
 BaseText = Annotated[str, AfterValidator(lambda text: str(parse_base(text)))]
 
 
@@ -71,9 +107,26 @@ class Terrain(Strict):
         return shapely.Polygon(self.outline_cm)
 
 
+class Objective(Strict):
+    id: Id
+    x_cm: Coordinate
+    y_cm: Coordinate
+    sigma_cm: Length = 0
+
+
+class Weapon(Strict):
+    name: Id
+    range_cm: Length | None = None
+    arc: Annotated[str, BeforeValidator(one_of(ARCS, "a fire arc"))] = "all"
+    bp: int = Field(0, ge=0, le=100)  # barrage points
+    rules: list[Annotated[str, BeforeValidator(one_of(WEAPON_RULES, "a weapon's rule"))]] = Field(default_factory=list)
+
+
 class Group(Strict):
     id: Id
-    side: Annotated[Id, AfterValidator(str.lower)] | None = None
+    side: Side | None = None
+    points: int | None = Field(None, ge=0)
+    blast_markers: int = Field(0, ge=0, le=1000)
     name: str | None = None
     traits: list[Annotated[str, BeforeValidator(one_of(GROUP_TRAITS, "a group's trait"))]] = Field(default_factory=list)
 
@@ -98,6 +151,7 @@ class Model(Strict):
     dc: int | None = Field(None, ge=1, le=100)
     aboard: Id | None = None
     traits: list[Annotated[str, BeforeValidator(one_of(MODEL_TRAITS, "a model's trait"))]] = Field(default_factory=list)
+    weapons: list[Weapon] = Field(default_factory=list, max_length=50)
     tag: ModelTag | None = None
     x_cm: Coordinate | None = None
     y_cm: Coordinate | None = None
@@ -135,6 +189,13 @@ class Model(Strict):
         return "aircraft" in self.traits and "landed" not in self.traits
 
     @property
+    def unit_type(self) -> str:
+        """How terrain treats it. A model with no such trait counts as infantry."""
+        if "war-engine" in self.traits:
+            return "war-engine"
+        return "vehicle" if {"vehicle", "light-vehicle", "mounted", "transport", "unbased"} & set(self.traits) else "infantry"
+
+    @property
     def counts_as(self) -> int:
         """A war engine counts as many units as its damage capacity."""
         return (self.dc or 1) if "war-engine" in self.traits else 1
@@ -157,6 +218,7 @@ class Action(Strict):
     disembark: dict[Id, Id] = Field(default_factory=dict)
     embark: dict[Id, Id] = Field(default_factory=dict)
     portal: Id | None = None
+    barged: dict[Id, Id] = Field(default_factory=dict)  # each unit that was pushed aside, and by whom
 
     def route(self, model_id: str) -> list[Point] | None:
         """All of the path that a player drew for this model."""
@@ -204,6 +266,9 @@ class Table(Strict):
     terrain: list[Terrain] = Field(default_factory=list, max_length=MAX_TERRAIN)
     groups: list[Group] = Field(default_factory=list, max_length=MAX_MODELS)
     models: Annotated[list[Model], Field(max_length=MAX_MODELS), AfterValidator(_one_row_each)] = Field(default_factory=list)
+    objectives: list[Objective] = Field(default_factory=list, max_length=100)
+    edges: dict[Side, Annotated[str, BeforeValidator(one_of(EDGES, "a table edge"))]] = Field(default_factory=dict)
+    unread: list[str] = Field(default_factory=list)  # what `import` could not use, or had to guess
     action: Action | None = None
     declared: list[Declared] = Field(default_factory=list, max_length=MAX_MODELS)
     tags_cm: dict[int, Point] | None = None
@@ -220,7 +285,13 @@ class Table(Strict):
     @model_validator(mode="after")
     def _ids_name_things(self) -> Self:
         tags = [f"tag {model.tag.id}" for model in self.models if model.tag]
-        for ids in ([t.id for t in self.terrain], [g.id for g in self.groups], [m.id for m in self.models], tags):
+        for ids in (
+            [t.id for t in self.terrain],
+            [g.id for g in self.groups],
+            [m.id for m in self.models],
+            [o.id for o in self.objectives],
+            tags,
+        ):
             if repeated := [name for name, times in Counter(ids).items() if times > 1]:
                 raise ValueError(f"the id '{repeated[0]}' is used twice; give each its own")
         groups, models = {group.id for group in self.groups}, {model.id: model for model in self.models}
@@ -229,6 +300,7 @@ class Table(Strict):
             _named(f"models[{model.id}].aboard", [model.aboard], models, "a model")
             if model.aboard == model.id:
                 raise ValueError(f"'{model.id}' is aboard itself; name its transport")
+        _named("edges", self.edges, {group.side for group in self.groups if group.side} or self.edges, "a side")
         for declared in self.declared:
             _named("declared.between", declared.between, groups | set(models), "a model or group")
             if declared.between[0] == declared.between[1]:
@@ -236,7 +308,7 @@ class Table(Strict):
         if action := self.action:
             _named("action", [action.group, action.target, *action.intermingled], groups, "a group")
             _named("action.portal", [action.portal], [piece.id for piece in self.terrain], "a terrain piece")
-            loads = [*action.embark.items(), *action.disembark.items()]
+            loads = [*action.embark.items(), *action.disembark.items(), *action.barged.items()]
             _named(
                 "action", [*action.start, *action.paths, *action.moves, *(n for load in loads for n in load)], models, "a model"
             )

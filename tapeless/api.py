@@ -23,9 +23,9 @@ def check(table: Name | Mapping[str, Any]) -> list[dict[str, Any]]:
     return [finding.to_json() for finding in checking.check(load_position(table))]
 
 
-def ask(table: Name | Mapping[str, Any], question: str, first: str, second: str) -> dict[str, Any]:
-    """The answer to a question about two models or groups. Raises `InputError`."""
-    return questions.ask(load_position(table), question, first, second).to_json()
+def ask(table: Name | Mapping[str, Any], question: str, *subjects: str, **given: Any) -> dict[str, Any]:
+    """The answer to a question about models or groups, with any dice and choices that it takes. Raises `InputError`."""
+    return questions.ask(load_position(table), question, subjects, given).to_json()
 
 
 def measure(

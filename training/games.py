@@ -61,6 +61,7 @@ class Game:
             table.layout.add(replace(feature, piece=squat, height=size), (*at, 0.03))
         for paint in table.palette.rows[first_paint:]:
             paint[:6] = np.outer(table.rng.uniform(0.4, 0.7, 2), (1, 0.97, 0.92)).ravel()
+            paint[6] = 3  # a tile of plain noise
         woods = (scenery.woods(table.palette, size) for _ in range(999))
         table.layout.add(
             next(f for f in woods if np.ptp(f.outline, axis=0).max() < 140 and f.floor == 0.1 and len(f.piece.parts) > 200),

@@ -2,21 +2,28 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from rules.position import read_position
 from rules.questions import QUESTIONS, ask
-from tapeless.commands.options import File, Json
+from tapeless.commands.options import File, Json, pairs_from
 from tapeless.commands.printing import print_json
 
-Question = Annotated[str, Argument(help=f"One of: {', '.join(QUESTIONS)}.")]
-Subject = Annotated[str, Argument(help="A model's or a group's id.")]
 
-
-def run(file: File, question: Question, a: Subject, b: Subject, as_json: Json = False) -> None:
-    """Ask about two models or groups: sight, cover, distance and more."""
-    answer = ask(read_position(file), question, a, b)
+def run(
+    file: File,
+    question: Annotated[str, Argument(help=f"One of: {', '.join(QUESTIONS)}.")],
+    subjects: Annotated[list[str] | None, Argument(metavar="[A [B]]", help="Ids of models or groups.")] = None,
+    given: Annotated[
+        list[str] | None, Option("--with", metavar="KEY=VALUE", help='Dice and choices, such as hits="3 ap".')
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Ask about models or groups: sight, cover, shooting, assaults and more."""
+    answer = ask(read_position(file), question, subjects or [], pairs_from(given, "--with"))
     if as_json:
         print_json(answer.to_json())
-    else:
-        print(f"{answer.answer}: {answer.text}")
+        return
+    print(f"{answer.answer}: {answer.text}")
+    for row in answer.rows:
+        print(f"  {row.text}")

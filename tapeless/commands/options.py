@@ -59,3 +59,9 @@ def markers_from(tags: Path | None, corners: str | None, camera_height_cm: float
 def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:
     if output and output.exists() and any(given and given.exists() and output.samefile(given) for given in inputs):
         raise InputError(f"{output} is also an input, and would be lost; choose another name.")
+
+
+def pairs_from(entries: list[str] | None, flag: str) -> dict[str, str]:
+    if bad := [entry for entry in entries or () if "=" not in entry]:
+        raise InputError(f"{flag} '{bad[0]}' has no value; write it as name=value.")
+    return {name.strip(): value for name, _, value in (entry.partition("=") for entry in entries or ())}

@@ -1,0 +1,122 @@
+"""What a move ran into: dangerous and impassable terrain, objectives, enemies, and the wrong direction."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from rules.findings import Distance, Finding, Verdict, listed
+from rules.geometry import Shape, error_bar, route_gap
+from rules.position import Position
+from rules.ruleset import TerrainRule
+from rules.scenario import depth_from_edge
+from rules.table import Model, Point
+
+
+def _hazard(position: Position, model: Model, kind: str, rule: TerrainRule) -> str | None:
+    hazard = rule.going.get(model.unit_type)  # type: ignore[call-overload]
+    if hazard == "difficult" and "walker" in model.traits:
+        return None
+    jumps = position.rules.movement.jumpers_test_all_terrain and "jump-packs" in model.traits
+    return hazard or ("dangerous" if jumps and (rule.cover or rule.speed_factor < 1) and kind != "hill" else None)
+
+
+def _deepest(shape: Shape, route: list[Point]) -> float:
+    """How far inside the piece the route gets; negative if it stays out."""
+    points = (
+        shapely.get_coordinates(shapely.segmentize(shapely.linestrings(route), 0.25)) if len(set(route)) > 1 else np.array(route)
+    )
+    distances = shapely.distance(shape.core.exterior, shapely.points(points))
+    return float(np.where(shapely.contains_xy(shape.core, *points.T), distances, -distances).max())
+
+
+def check_terrain(position: Position) -> Iterator[Finding]:
+    """Without a drawn path only the start and the end are known. Skimmers and jump packs pass over what lies between."""
+    action = position.action
+    if action is None or position.action_rule.moves == 0:
+        return
+    tests: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for model in position.movers:
+        start, route = action.start_of(model.id), action.route(model.id)
+        flies = bool({"skimmer", "jump-packs", "aircraft"} & set(model.traits))
+        if model.is_flying or (start is None and action.start and model.id not in action.disembark):
+            continue
+        reach = shapely.linestrings(route or [start or model.centre, model.centre])
+        for piece, rule, shape in position.terrain:
+            if not (hazard := _hazard(position, model, piece.kind, rule)) or not shape.core.intersects(reach):
+                continue
+            error_cm = error_bar(model.sigma_cm, piece.sigma_cm)
+            depth = _deepest(shape, route if route and not flies else [model.centre])
+            began_in = (
+                start
+                and shape.depth_of(start) > 0
+                and (not flies or set(model.traits) & set(position.rules.movement.tested_at_start))
+            )
+            if hazard == "impassable" and depth > 0:
+                text = f"{model.id} went {position.say(Distance(depth, error_cm))} into {piece.id}, which is impassable to it."
+                yield Finding(
+                    "terrain",
+                    Verdict.VIOLATION if depth > error_cm else Verdict.TOO_CLOSE,
+                    (model.id, piece.id),
+                    text,
+                    Distance(depth, error_cm),
+                    0,
+                )
+            elif hazard != "impassable" and (depth > 0 or began_in):
+                tests[piece.id, f"must test for {hazard} terrain in"].append(model.id)
+            elif not flies and not route and not began_in:
+                tests[piece.id, f"may have crossed {hazard} terrain, unless they went round"].append(model.id)
+    for (piece_id, what), names in tests.items():
+        yield Finding("terrain", Verdict.NOTICE, (*names, piece_id), f"{listed(names)} {what} {piece_id}.")
+
+
+def check_crossing(position: Position) -> Iterator[Finding]:
+    """No drawn path runs through an enemy, and where objectives are impassable no base may be on one."""
+    action, scenario = position.action, position.rules.scenario
+    if action is None:
+        return
+    for model in (mover for mover in position.movers if not mover.is_flying):
+        route, obstacles = action.route(model.id), []
+        if scenario and scenario.objective_size:
+            obstacles += [
+                (o.id, Shape(np.array([(o.x_cm, o.y_cm)]), scenario.objective_size / 2), o.sigma_cm)
+                for o in position.table.objectives
+            ]
+        if route and "war-engine" not in model.traits:
+            near = position.around(shapely.linestrings(route), model.size.reach_cm)
+            obstacles += [
+                (m.id, position.shape(m), m.sigma_cm) for m in near if position.are_enemies(m, model) and not m.is_flying
+            ]
+        for name, shape, sigma_cm in obstacles:
+            # Bases may touch, so it takes an overlap of more than the error bar.
+            slack = Distance(position.rules.contact_cm, error_bar(model.sigma_cm, sigma_cm))
+            inner = shape.grown(-slack.high)[0]
+            crossed = route and "jump-packs" not in model.traits and not (name in position.models and "skimmer" in model.traits)
+            if position.shape(model).gap(inner) == 0 or (crossed and route and route_gap(model, route, inner)[1] == 0):
+                text = f"{model.id} moved onto or through {name}, which it must go round."
+                yield Finding("crossing", Verdict.VIOLATION, (model.id, name), text, Distance(0, slack.error_cm), 0)
+
+
+def check_fall_back(position: Position) -> Iterator[Finding]:
+    """Falling back is straight towards the unit's own edge, and not for one that has given up its move."""
+    action = position.action
+    if not (action and action.kind == "fall-back"):
+        return
+    if held := {"overwatch", "suppressing", "gone-to-ground"} & set(position.groups[action.group].traits):
+        text = f"{action.group} has the state {listed(sorted(held))}, and may not choose to move until its next activation."
+        yield Finding("fall-back", Verdict.NOTICE, tuple(model.id for model in position.movers), text)
+    for model in position.movers:
+        side, start = position.side(model), action.start_of(model.id)
+        if start and side in position.table.edges and side:
+            gained = float(
+                depth_from_edge(position, side, np.array([start]))[0]
+                - depth_from_edge(position, side, np.array([model.centre]))[0]
+            )
+            moved = Distance(math.dist(start, model.centre), error_bar(model.sigma_cm, model.sigma_cm))
+            if gained < moved.cm * math.sqrt(0.5) - moved.error_cm:
+                text = f"{model.id} fell back {position.say(moved)}, but not towards its own edge."
+                yield Finding("fall-back", Verdict.VIOLATION, (model.id,), text, moved)
