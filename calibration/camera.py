@@ -95,12 +95,12 @@ class Camera:
 
     def _distorted(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         k1, k2, k3, p1, p2 = self.values[DISTORTION].tolist()
-        squared = np.minimum(x * x + y * y, self._trusted_squared)
+        squared = np.minimum(x * x + y * y, self.trusted_squared)
         gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x)
         return x * gain + p2 * squared, y * gain + p1 * squared
 
     @cached_property
-    def _trusted_squared(self) -> float:
+    def trusted_squared(self) -> float:
         """Far out, a fitted polynomial folds back on itself. Distortion is held steady beyond this squared radius."""
         k1, k2, k3 = self.values[DISTORTION][:3]
         squared = np.linspace(0, 2.5, 51)
@@ -136,6 +136,14 @@ class Camera:
     def lean(self, points_cm: np.ndarray) -> np.ndarray:
         """How far something above these points seems to shift across the table, for each unit of its height."""
         return (points_cm - self.eye_cm[:2]) / self.eye_cm[2]
+
+    def raised(self, seeming_cm: np.ndarray, z_cm: float) -> np.ndarray:
+        """Where something at `z_cm` really is, from the spot of the table's surface that it hides."""
+        return seeming_cm - self.lean(seeming_cm) * z_cm
+
+    def seeming(self, points_cm: np.ndarray, z_cm: float) -> np.ndarray:
+        """The spot of the table's surface that something at `z_cm` hides."""
+        return points_cm + self.lean(points_cm) * z_cm / (1 - z_cm / self.eye_cm[2])
 
     def px_per_cm(self, points_cm: np.ndarray) -> np.ndarray:
         """The picture's resolution at these points, in its most foreshortened direction."""

@@ -41,7 +41,7 @@ def without_parked(before: State, after: State) -> State:
     return after.with_models(*parked)
 
 
-def _nearest_enemy_group(position: Position, group: str) -> str | None:
+def nearest_enemy_group(position: Position, group: str) -> str | None:
     members = position.members[group]
     near = [
         other
@@ -66,7 +66,7 @@ def _faults(position: Position) -> int:
 def mildest_action(state: State, action: Action, *, after_assault: bool) -> tuple[Action, int]:
     """The first of the ruleset's actions that fits the move best, and how badly it fits."""
     position, tried = state.position, []
-    target = _nearest_enemy_group(position, action.group)
+    target = nearest_enemy_group(position, action.group)
     for kind, rule in position.rules.actions.items():
         if rule.guess == ("after-assault" if after_assault else "activation") and (target or rule.zones != "charge"):
             if kind == "counter-charge" and not _closes_in(position, action, target):

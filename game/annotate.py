@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import textwrap
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -138,6 +140,11 @@ def annotate(rgb: np.ndarray, project: Projection, marks: Sequence[Mark], legend
     return image
 
 
+def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    image.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
 def picture_format(path: Path) -> str:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path} does not say what kind of picture to write; end its name in .jpg, .png or .webp.")
@@ -145,5 +152,4 @@ def picture_format(path: Path) -> str:
 
 
 def save_picture(image: Image.Image, path: Path) -> None:
-    kind = picture_format(path)
-    write_file(path, lambda file: image.save(file, kind, quality=90, compress_level=3))
+    write_file(path, encoded(image, picture_format(path), quality=90, compress_level=3))

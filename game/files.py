@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 from rules.errors import InputError
 
 
-def write_file(path: Path, content: bytes | Callable[[BinaryIO], object]) -> None:
+def write_file(path: Path, content: bytes) -> None:
     """A failure, or a crash part-way, leaves an earlier file of that name as it was."""
     partial = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
         with partial.open("wb") as file:
-            _ = file.write(content) if isinstance(content, bytes) else content(file)
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -144,13 +144,15 @@ def answer_marks(position: Position, answer: Answer) -> Iterator[Mark]:
             yield from area_marks("finding", shape.core, piece.floor_cm, verdict, subject=piece.id)
 
 
-def position_marks(position: Position, findings: Sequence[Finding] = (), answers: Sequence[Answer] = ()) -> list[Mark]:
+def position_marks(
+    position: Position, findings: Sequence[Finding] = (), answers: Sequence[Answer] = (), *, zones: bool = True
+) -> list[Mark]:
     """Everything for an annotated picture. With an action, only the zones that bear on it are drawn."""
     mover = next(iter(position.movers), None)
     threats = [model for model in position.standing if mover is None or position.are_enemies(model, mover)]
     marks = [
         *terrain_marks(position),
-        *zone_marks(position, threats),
+        *zone_marks(position, threats * zones),
         *disembark_marks(position),
         *move_marks(position),
         *base_marks(position),

@@ -66,20 +66,15 @@ def sighting_advice(sighting: Sighting) -> list[str]:
 
 
 def view_advice(view: View, table: Table) -> list[str]:
-    grid = np.dstack(np.meshgrid(*np.linspace(view.low_cm + viewing.MARGIN_CM, view.high_cm - viewing.MARGIN_CM, 9).T)).reshape(
-        -1, 2
-    )
-    seen, advice = view.camera.sees(grid), []
-    if table.width_cm and seen.mean() < 0.9:
+    grid, advice = view.grid_cm(), []
+    if table.width_cm and len(grid) < 73:
         advice.append("Part of the table is outside the picture: move the camera back.")
-    if seen.any() and np.median(view.camera.px_per_cm(grid[seen])) < 5:
+    if len(grid) and np.median(view.camera.px_per_cm(grid)) < 5:
         advice.append("The picture is too coarse for small bases: move closer, or raise the camera's resolution.")
-    if seen.any() and np.median(np.linalg.norm(view.camera.lean(grid[seen]), axis=1)) > 1.3:
+    if len(grid) and np.median(np.linalg.norm(view.camera.lean(grid), axis=1)) > 1.3:
         advice.append("The camera is low, so models hide each other's bases: raise it.")
-    if seen.any() and any(model.tag for model in table.models):
-        advice.append(
-            f"This camera reads model tags of {smallest_tag_cm(view.camera, grid[seen]):g} cm or more anywhere on the table."
-        )
+    if len(grid) and any(model.tag for model in table.models):
+        advice.append(f"This camera reads model tags of {smallest_tag_cm(view.camera, grid):g} cm or more anywhere on the table.")
     return advice
 
 

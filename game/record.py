@@ -47,6 +47,7 @@ def patched(old: Json, patch: Json) -> Json:
 class Step:
     """An event that has not been undone, and the state that it led to."""
 
+    id: int
     kind: str
     time_s: float
     text: str
@@ -113,7 +114,7 @@ class Record:
         elif kind == "amended":
             self.amendments.append((data["step"], text, data["patch"]))
         else:
-            self.done.append(Step(kind, time_s, text, patched(self.state, data)))
+            self.done.append(Step(self._count, kind, time_s, text, patched(self.state, data)))
             self.undone.clear()
 
     @property

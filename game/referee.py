@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from calibration.tags import Tag, find_tags
 from game import activations, viewing
 from game.eyes import Eyes, Glimpse
 from game.record import Record, patch_between
@@ -30,6 +33,11 @@ class Shown:
     picture: Picture
     glimpse: Glimpse | None
     trouble: str = ""
+
+    @cached_property
+    def tags(self) -> tuple[Tag, ...]:
+        calibration = self.glimpse and self.glimpse.calibration
+        return calibration.tags if calibration else tuple(find_tags(self.picture.grey))
 
 
 def new_game(position: Position, name: str = "", *, playing: bool = False) -> State:
@@ -64,12 +72,19 @@ def _news(before: State, after: State) -> str:
     return "; ".join(parts)
 
 
+def _checked(state: State) -> State:
+    """The state as it would be read back, which must also make sense under its ruleset."""
+    state = State.from_json(state.to_json())
+    Position(state.table, state.rules)
+    return state
+
+
 class Referee:
     """Safe to call from several threads. Pictures are measured outside the lock, so a tap never waits for the camera."""
 
     def __init__(self, folder: Path, start: Callable[[], State]) -> None:
         self.record = Record(folder)
-        self._lock, self._seeing, self._eyes = threading.RLock(), threading.Lock(), Eyes(self.record)
+        self.lock, self._seeing, self._eyes = threading.RLock(), threading.Lock(), Eyes(self.record)
         self.version = 0
         self.shown: Shown | None = None
         try:
@@ -97,13 +112,13 @@ class Referee:
 
     def change(self, kind: str, edit: Callable[[State], tuple[State, str]]) -> str:
         """Applies a player's command. It is checked as a stored game would be, so a bad one changes nothing."""
-        with self._lock:
+        with self.lock:
             state, text = edit(self.state)
-            self._commit(kind, text, State.from_json(state.to_json()).judged())
+            self._commit(kind, text, _checked(state))
             return text
 
     def undo(self, *, redo: bool = False) -> str:
-        with self._lock:
+        with self.lock:
             if not (self.record.undone if redo else self.record.done[1:]):
                 raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
             step = (self.record.undone if redo else self.record.done)[-1]
@@ -127,7 +142,7 @@ class Referee:
                 while (text := self._take_in(glimpse, recheck, photo_name)) is None:
                     pass  # a player changed the game meanwhile, and their word comes first
             except InputError as error:
-                with self._lock:
+                with self.lock:
                     self._show(picture, None, str(error))
                 raise
             return text
@@ -139,7 +154,7 @@ class Referee:
             table = viewing.with_calibration(table, glimpse.calibration)
         sighting = eyes.measure(view, before, table, [model.id for model in before.position.movers] if recheck else [])
         after = _believing(before, sighting, {group.id for group in table.groups})
-        with self._lock:
+        with self.lock:
             if self.state is not before:
                 return None
             after, text = activations.after_moves(before, after, self._last_snapshot)
@@ -177,8 +192,9 @@ class Referee:
     def look_again(self) -> None:
         """Measures the newest picture afresh, after a change to the set-up."""
         if shown := self.shown:
-            self.see(shown.picture)
+            with contextlib.suppress(InputError):  # `shown` carries the trouble
+                self.see(shown.picture)
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self.record.close()

@@ -44,6 +44,7 @@ class State(Strict):
     corners_px: list[Point] | None = None
     spacing_cm: float = 16.0
     photos_taken: list[str] = Field(default_factory=list)  # of a folder, so that they are not played twice
+    tape_checks: list[dict[str, Any]] = Field(default_factory=list)
     playing: bool = False
     premeasuring: bool = True
     guessed: list[str] = Field(default_factory=list)  # groups that Tapeless made up, and nobody has confirmed

@@ -20,10 +20,10 @@ from rules.errors import InputError
 from rules.schema import Number, Strict, read_data, validated
 from rules.table import Point, Table
 from vision.pictures import Picture
-from vision.plan import View
+from vision.plan import MARGIN_CM, View
 from vision.registration import Registration
 
-MARGIN_CM, MAX_SIDE_CM = 3.0, 400.0
+MAX_SIDE_CM = 400.0
 LOOSE_FRAME_SIGMA_CM = 1.0
 
 
@@ -97,12 +97,12 @@ def table_box(table: Table, calibration: Calibration) -> tuple[np.ndarray, np.nd
         low, high = np.zeros(2), np.array([table.width_cm, table.depth_cm])
     else:
         tags = np.array(list(calibration.tags_cm.values()) or [(0, 0), (180, 120)])
-        low, high = tags.min(0) - 12.5, tags.max(0) + 12.5
+        low, high = np.floor(tags.min(0) - 12.5), np.ceil(tags.max(0) + 12.5)
     if (high - low).max() > MAX_SIDE_CM:
         raise InputError(
             f"The table is over {MAX_SIDE_CM:g} cm long, which one camera cannot measure; check its size in centimetres."
         )
-    return np.floor(low) - MARGIN_CM, np.ceil(high) + MARGIN_CM
+    return low - MARGIN_CM, high + MARGIN_CM
 
 
 def view_of(picture: Picture, table: Table, calibration: Calibration) -> View:

@@ -22,7 +22,7 @@ class Watcher:
         self._status: Status = "starting" if source.live else "photos"
         self._retry_at_s: float | None = None
         self._reached_since_s: float | None = None
-        self.trouble, self.frame_time_s = "", 0.0
+        self.trouble, self.confirmed_s = "", 0.0
 
     @property
     def status(self) -> Status:
@@ -35,7 +35,6 @@ class Watcher:
             if frame.deliberate:  # a stream's broken frame is simply followed by the next
                 self._tell(str(error))
             return
-        self.frame_time_s = time.time()
         phase = "settled" if frame.deliberate else self._settler.watch(picture, frame.time_s)
         if phase == "moving":
             self._status, self._reached_since_s = "hands", None
@@ -45,7 +44,7 @@ class Watcher:
                 self._status = "uncalibrated" if self.trouble else "hands"
                 return
         elif phase == "still":
-            self._status = "live"
+            self._status, self.confirmed_s = "live", time.time()
             return
         self._status = "measuring"
         if self._reached_since_s is None:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rules.errors import InputError
-from tapeless.commands import ask, check, demo, detect, locate, measure, ruleset, strips, watch
+from tapeless.commands import ask, check, demo, detect, doctor, import_, locate, measure, report, ruleset, serve, strips, watch
 
 app = typer.Typer(
     add_completion=False,
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, watch, strips, measure, check, ask, locate, detect, ruleset):
+for command in (demo, serve, strips, doctor, measure, check, ask, watch, report, import_, ruleset, locate, detect):
     app.command(command.__name__.rpartition(".")[2].rstrip("_"))(command.run)
 
 

@@ -39,16 +39,6 @@ class Candidate:
         return self.outline[:2]
 
 
-def raised(camera: Camera, seeming_cm: np.ndarray, z_cm: float) -> np.ndarray:
-    """Where something at `z_cm` really is, from where a plan shows it."""
-    return seeming_cm - camera.lean(seeming_cm) * z_cm
-
-
-def seeming(camera: Camera, points_cm: np.ndarray, z_cm: float) -> np.ndarray:
-    """Where a plan shows something at `z_cm`."""
-    return points_cm + camera.lean(points_cm) * z_cm / (1 - z_cm / camera.eye_cm[2])
-
-
 class Floors:
     """The levels at which models stand."""
 
@@ -63,7 +53,7 @@ class Floors:
         for z_cm, polygon in self._floors:
             if z_cm >= camera.eye_cm[2]:
                 continue
-            point, shift = raised(camera, seeming_cm, z_cm), float(np.linalg.norm(camera.lean(seeming_cm))) * z_cm
+            point, shift = camera.raised(seeming_cm, z_cm), float(np.linalg.norm(camera.lean(seeming_cm))) * z_cm
             below = shapely.contains_xy(polygon, *seeming_cm)
             if shapely.contains_xy(polygon, *point):
                 overhangs = polygon.exterior.distance(shapely.points(point)) < 0.6 * radius_cm
@@ -127,9 +117,9 @@ def _in_box(view: View, plan: Plan, floors: Floors) -> list[Candidate]:
         z_cm, level_doubt_cm = floors.under(camera, centre_cm, proposal.width / scale / 2)
         cm_per_px = (1 - z_cm / camera.eye_cm[2]) / scale
         samples = np.tile([0.0, 0, 0, np.inf], (SAMPLES, 1))
-        samples[: len(usable), :2] = raised(camera, plan.table_cm_from_px(points[usable]), z_cm)
+        samples[: len(usable), :2] = camera.raised(plan.table_cm_from_px(points[usable]), z_cm)
         samples[: len(usable), 2:] = np.c_[maps.depth[rows, columns], doubts][usable] * cm_per_px
-        outline = np.r_[raised(camera, centre_cm, z_cm), outlines[index, 2], outlines[index, 3:] * cm_per_px]
+        outline = np.r_[camera.raised(centre_cm, z_cm), outlines[index, 2], outlines[index, 3:] * cm_per_px]
         colours = _colours(lab[rows, columns], maps.figure[rows, columns] * (depths[0] > -2), depths[0] > 1)
         odds = 2 * math.log(proposal.score / (1.001 - proposal.score)) + 1
         candidates.append(Candidate(proposal, outline, z_cm, level_doubt_cm, proposal.doubt * cm_per_px, samples, colours, odds))

@@ -12,6 +12,7 @@ from calibration.camera import Camera
 from vision.pictures import Picture
 
 PX_PER_CM = 12.0
+MARGIN_CM = 3.0  # a view reaches this far beyond the table
 _GRID_PX = 8
 
 
@@ -52,6 +53,11 @@ class View:
     camera: Camera
     low_cm: np.ndarray
     high_cm: np.ndarray
+
+    def grid_cm(self) -> np.ndarray:
+        """Those of 81 points spread over the table that the camera sees."""
+        grid = np.dstack(np.meshgrid(*np.linspace(self.low_cm + MARGIN_CM, self.high_cm - MARGIN_CM, 9).T)).reshape(-1, 2)
+        return grid[self.camera.sees(grid)]
 
     @cached_property
     def plan(self) -> Plan:

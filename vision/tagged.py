@@ -11,7 +11,7 @@ from calibration.camera import Camera
 from calibration.solve import as_complex
 from calibration.tags import SMALLEST_TAG_PX, UNIT_CORNERS, find_tags
 from rules.table import Model, Table
-from vision.candidates import Floors, Placing, seeming
+from vision.candidates import Floors, Placing
 from vision.plan import View
 
 MOUNTING_SIGMA_CM, HEIGHT_SIGMA_CM = 0.05, 0.1
@@ -37,7 +37,7 @@ def place_tagged(view: View, table: Table) -> dict[str, Placing]:
             turn = cmath.phase(corners @ as_complex(UNIT_CORNERS).conj()) - math.radians(model.tag.turn_deg)
             centre = corners.mean() - complex(*model.tag.offset_cm) * cmath.rect(1, turn)
             point, level = np.array([centre.real, centre.imag]), z_cm
-            z_cm = floors.under(camera, seeming(camera, point, z_cm))[0]
+            z_cm = floors.under(camera, camera.seeming(point, z_cm))[0]
         from_camera = camera.span_sigma_cm(point[None], z_cm=level + model.tag.height_cm)[0]
         sigma_cm = math.hypot(MOUNTING_SIGMA_CM, HEIGHT_SIGMA_CM * np.linalg.norm(camera.lean(point)), from_camera)
         heading = round(math.degrees(turn) % 180, 1)

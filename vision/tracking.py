@@ -12,7 +12,7 @@ import shapely
 from calibration.strips import FIRST_MODEL_TAG, TAG_CM
 from rules.geometry import footprint
 from rules.table import Group, Model, Point, Table
-from vision.candidates import Box, Candidate, Floors, Placing, find_candidates, place_bases, seeming
+from vision.candidates import Box, Candidate, Floors, Placing, find_candidates, place_bases
 from vision.changes import Change
 from vision.grouping import invent_groups
 from vision.identify import Matching
@@ -38,7 +38,7 @@ class Sighting:
 def _spots(view: View, outline: np.ndarray, z_cm: float, pattern: np.ndarray = _DISC, margin_cm: float = 0.0) -> np.ndarray:
     x, y, turn, length, width = outline
     axes = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
-    return seeming(view.camera, (pattern * (length / 2 + margin_cm, width / 2 + margin_cm)) @ axes + (x, y), z_cm + 0.2)
+    return view.camera.seeming((pattern * (length / 2 + margin_cm, width / 2 + margin_cm)) @ axes + (x, y), z_cm + 0.2)
 
 
 def _outline(model: Model) -> np.ndarray:
@@ -219,9 +219,9 @@ def follow(
     change, tagged = Change(before.coarse, view.coarse), place_tagged(view, table)
     widest_cm = max((model.size.length_cm for model in table.models), default=0)
     standing = [m for m in _in_play(table) if m.x_cm is not None and m.id not in tagged]
-    again = [seeming(view.camera, np.array(m.centre), m.z_cm) for m in standing if m.id in recheck or m.state == "hidden"]
+    again = [view.camera.seeming(np.array(m.centre), m.z_cm) for m in standing if m.id in recheck or m.state == "hidden"]
     boxes = change.boxes(5 + widest_cm / 4, again) if looks is not None else [(view.low_cm, view.high_cm)]
-    watched = [m for m in standing if _within(boxes, seeming(view.camera, np.array(m.centre), m.z_cm), 2.5, view)]
+    watched = [m for m in standing if _within(boxes, view.camera.seeming(np.array(m.centre), m.z_cm), 2.5, view)]
     altered = {m.id: change.share(_spots(view, _outline(m), m.z_cm)) for m in watched}
     changed = {name for name, share in altered.items() if share > 0.3}
     if looks is None:
@@ -233,7 +233,7 @@ def follow(
     fixed = [_placed(view, m, tagged[m.id]) for m in table.models if m.id in tagged]
     fixed += [m for m in standing if m.id not in altered or (m.state == "placed" and m.id not in changed)]
     candidates = _on_the_table(table, find_candidates(view, table.terrain, boxes), fixed, ignore)
-    candidates = [c for c in candidates if _within(boxes, seeming(view.camera, c.centre, c.z_cm), 2, view)]
+    candidates = [c for c in candidates if _within(boxes, view.camera.seeming(c.centre, c.z_cm), 2, view)]
     matching = Matching(table, _weighed(view, candidates, table, empty and Change(empty.coarse, view.coarse)), looks)
     sought = [m for m in watched if m.state != "placed" or m.id in changed]
     matching.stayers(sought, changed=changed)

@@ -1,12 +1,32 @@
 from __future__ import annotations
 
-from importlib.resources import as_file, files
+import tempfile
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from tapeless.commands import measure
+from tapeless.commands.serving import Browser, Port, Share, serve
 
 
-def run() -> None:
-    """Referee a sample photo, with no camera."""
-    with as_file(files("sample_images") / "table.toml") as table:
-        measure.run(table.with_name("03.jpg"), table, picture=Path("tapeless-demo.jpg"))
+def run(
+    port: Port = None,
+    browser: Browser = True,
+    share: Share = False,
+    picture: Annotated[
+        Path | None, Option(help="Open no page: print one photo's rulings, and write its annotated picture here.")
+    ] = None,
+) -> None:
+    """Watch a sample game being refereed, with no camera."""
+    from game.demo import SAMPLES, sample_camera, sample_game
+    from game.desk import Desk
+
+    if picture:
+        measure.run(SAMPLES / "08.jpg", SAMPLES / "position.toml", picture=picture, sight=["blue-armour:red-tanks"])
+        return
+    with tempfile.TemporaryDirectory(prefix="tapeless-demo-") as folder:
+        desk = Desk(Path(folder))
+        desk.open_folder(Path(folder, "games", "sample"), sample_game)
+        desk.watch(sample_camera())
+        serve(desk, port, browser=browser, share=share, page="#/game/sample")

@@ -1,0 +1,32 @@
+"""What players can tell a game. A command is a JSON object whose `do` names it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from game.commands import corrections, play, setup
+from game.commands.base import Command
+from game.referee import Referee
+from rules.errors import InputError, suggestion
+from rules.schema import validated
+
+COMMANDS: dict[str, type[Command]] = setup.COMMANDS | corrections.COMMANDS | play.COMMANDS
+
+
+def parse(data: Any) -> Command:
+    name = data.get("do") if isinstance(data, dict) else None
+    if not isinstance(name, str) or name not in COMMANDS:
+        raise InputError(f"'{name}' is not a command; {suggestion(str(name), COMMANDS)}")
+    return validated(COMMANDS[name], {key: value for key, value in data.items() if key != "do"}, name)
+
+
+def perform(referee: Referee, data: Any) -> str:
+    """Returns a sentence that says what was done."""
+    if isinstance(data, dict) and data.get("do") in ("undo", "redo"):
+        return referee.undo(redo=data["do"] == "redo")
+    command, shown = parse(data), referee.shown
+    view = shown.glimpse.view if shown and shown.glimpse else None
+    text = referee.change(command.event, lambda state: command.apply(state, view))
+    if command.looks_again and not referee.state.playing:
+        referee.look_again()
+    return text

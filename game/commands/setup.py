@@ -1,0 +1,272 @@
+"""Commands that describe the table and the armies."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from game.commands.base import (
+    TAP_SIGMA_CM,
+    Command,
+    Outcome,
+    edited,
+    group_named,
+    models_named,
+    rejudged,
+    unused_id,
+    with_groups,
+    without,
+)
+from game.state import State
+from rules.errors import InputError
+from rules.schema import Number, validated
+from rules.table import Group, Id, Length, Model, Objective, Point, Side, Table, Terrain
+from vision.candidates import Floors
+from vision.plan import View
+
+PROFILE_KEYS = {"name", "base", "speed_cm", "height_cm", "dc", "traits", "weapons"}
+_TRACE_SIGMA_CM = 0.25
+
+
+def _only_in_setup(state: State) -> None:
+    if state.playing:
+        raise InputError("The game has begun, so its calibration stays as it is; start a new game to change it.")
+
+
+class Corners(Command):
+    """Calibrates by the table's corners. An empty list goes back to the strips."""
+
+    looks_again: ClassVar[bool] = True
+    pixels: list[tuple[Number, Number]] = Field(max_length=4)
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        _only_in_setup(state)
+        if len(self.pixels) not in (0, 4):
+            raise InputError("A table has four corners; tap near left, near right, far right and far left.")
+        return state.but(
+            corners_px=self.pixels or None, anchor=None, empty=None
+        ), "The corners were marked" if self.pixels else "The strips are used"
+
+
+class KnownDistance(Command):
+    """Checks the scale against a tape, and corrects it for strips that were printed too small or too large."""
+
+    looks_again: ClassVar[bool] = True
+    between: tuple[Point, Point]
+    true_cm: Annotated[Number, Field(ge=10, le=1000)]
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        _only_in_setup(state)
+        measured, say = math.dist(*self.between), state.rules.say
+        if abs(measured - self.true_cm) <= 3 * TAP_SIGMA_CM + 0.002 * measured:
+            return state, f"The scale is right: {say(measured)} against your {say(self.true_cm)}"
+        if state.corners_px or not 0.85 < (factor := self.true_cm / max(measured, 1e-6)) < 1.15:
+            raise InputError(
+                f"That measures {say(measured)}, not {say(self.true_cm)}; check the two taps, the unit and the table's size."
+            )
+
+        def scaled(x: float, y: float) -> Point:
+            return round(x * factor, 3), round(y * factor, 3)
+
+        terrain = [
+            piece.model_copy(update={"outline_cm": [scaled(*at) for at in piece.outline_cm]}) for piece in state.table.terrain
+        ]
+        models = [m.but(**dict(zip(("x_cm", "y_cm"), scaled(*m.centre), strict=True))) for m in state.position.standing]
+        state = state.but(table=state.table.but(terrain=terrain), spacing_cm=state.spacing_cm * factor).with_models(*models)
+        return state, f"The strips were printed at {state.spacing_cm / 16:.1%}, and the scale is now corrected"
+
+
+class Trace(Command):
+    """Adds terrain. The outline is where the taps fell on the table's surface; they are taken to be on the piece's floor."""
+
+    kind: Id
+    outline_cm: list[Point] = Field(min_length=2, max_length=200)
+    height_cm: Length | None = None
+    floor_cm: Length = 0
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        outline = np.array(self.outline_cm)
+        if view:
+            outline = view.camera.raised(outline, self.floor_cm)
+        if len(outline) == 2:  # two taps across a round piece
+            angles = np.arange(20) * math.tau / 20
+            outline = outline.mean(0) + math.dist(*outline) / 2 * np.c_[np.cos(angles), np.sin(angles)]
+        name = unused_id(f"{self.kind}-", [piece.id for piece in state.table.terrain])
+        piece = validated(
+            Terrain,
+            {
+                "id": name,
+                "kind": self.kind,
+                "outline_cm": outline.round(2).tolist(),
+                "height_cm": self.height_cm,
+                "floor_cm": self.floor_cm,
+                "sigma_cm": _TRACE_SIGMA_CM,
+            },
+            name,
+        )
+        return _relevelled(
+            state.but(table=state.table.but(terrain=[*state.table.terrain, piece])), view
+        ).judged(), f"{name} was traced"
+
+
+def _relevelled(state: State, view: View | None) -> State:
+    """Models keep their places in the picture, and take the floors that are now under them."""
+    if view is None:
+        return state
+    floors, models = Floors(state.table.terrain), []
+    for model in state.position.standing:
+        apparent = view.camera.seeming(np.array(model.centre), model.z_cm)
+        if model.state != "placed" and (z_cm := floors.under(view.camera, apparent)[0]) != model.z_cm:
+            x_cm, y_cm = view.camera.raised(apparent, z_cm).round(3).tolist()
+            models.append(model.but(x_cm=x_cm, y_cm=y_cm, z_cm=z_cm))
+    return state.with_models(*models)
+
+
+class PlaceObjective(Command):
+    at: Point
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        name = unused_id("objective-", [objective.id for objective in state.table.objectives])
+        placed = Objective(id=name, x_cm=self.at[0], y_cm=self.at[1], sigma_cm=TAP_SIGMA_CM)
+        return state.but(table=state.table.but(objectives=[*state.table.objectives, placed])), f"{name} was placed"
+
+
+class Erase(Command):
+    """Removes a piece of terrain or an objective."""
+
+    id: Id
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        table = state.table
+        if self.id not in {thing.id for thing in (*table.terrain, *table.objectives)}:
+            raise InputError(f"There is no terrain or objective '{self.id}'.")
+        table = table.but(
+            terrain=[t for t in table.terrain if t.id != self.id],
+            objectives=[o for o in table.objectives if o.id != self.id],
+            action=None,
+        )
+        actions = [action.model_copy(update={"portal": None}) if action.portal == self.id else action for action in state.actions]
+        return _relevelled(state.but(table=table, actions=actions), view).judged(), f"{self.id} was removed"
+
+
+class EditGroup(Command):
+    """Changes a group, or makes one of `models` when there is no `id`. `profile` is set on each of its models."""
+
+    id: Id | None = None
+    models: list[Id] = Field(default_factory=list)
+    group: dict[str, Any] = Field(default_factory=dict)
+    profile: dict[str, Any] = Field(default_factory=dict)
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        joining = models_named(state, self.models)
+        if unknown := (self.profile.keys() - PROFILE_KEYS) | (self.group.keys() & {"id"}):
+            raise InputError(f"'{min(unknown)}' cannot be set for a whole group.")
+        if self.id is None and not joining:
+            raise InputError("A new group needs models; lasso some first.")
+        if self.id is None:
+            side = Counter(map(state.position.side, joining)).most_common(1)[0][0]
+            group = Group(id=unused_id("group-", [*state.position.groups, *state.position.models]), side=side)
+        else:
+            group = group_named(state, self.id)
+        group = edited(group, self.group)
+        members = [m.but(group=group.id) for m in state.table.models if m.group == group.id or m in joining]
+        donors = [state.position.groups[name] for name in {m.group for m in joining} if name and name != group.id]
+        state = with_groups(state, *donors, group).with_models(*(edited(m, self.profile) if not m.aboard else m for m in members))
+        return rejudged(without(state, ())), f"{group.name or group.id} was {'changed' if self.id else 'formed'}"
+
+
+class Passengers(Command):
+    """Puts models that have never been on the table into a transport."""
+
+    transport: Id
+    count: int = Field(ge=1, le=50)
+    profile: dict[str, Any]
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        (transport,) = models_named(state, [self.transport])
+        state = state.with_models(transport.but(traits=sorted({*transport.traits, "transport"})))
+        for _ in range(self.count):
+            row = {key: value for key, value in self.profile.items() if key in PROFILE_KEYS}
+            name = unused_id(f"{transport.group or transport.id}.", state.position.models)
+            state = state.with_models(
+                validated(Model, row | {"id": name, "group": transport.group, "aboard": transport.id}, name)
+            )
+        groups = [state.position.groups[transport.group]] if transport.group else []
+        return with_groups(state, *groups), f"{self.count} got into {transport.id}"
+
+
+class AddArmy(Command):
+    """Adds the groups and models of a table file to one side. In set-up they are then looked for in the picture."""
+
+    looks_again: ClassVar[bool] = True
+    side: Side
+    army: dict[str, Any]
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        army = validated(Table, {key: self.army.get(key) for key in ("groups", "models")}, "The army")
+        taken, names = {*state.position.groups, *state.position.models}, dict[str | None, str]()
+        for thing in (*army.groups, *army.models):
+            stem = f"{names.get(thing.group, 'model')}." if isinstance(thing, Model) else f"{self.side}-"
+            taken.add(names.setdefault(thing.id, unused_id(stem, taken)))
+        groups = [g.model_copy(update={"id": names[g.id], "name": g.name or g.id, "side": self.side}) for g in army.groups]
+        models = [m.off_table(id=names[m.id], group=names.get(m.group), aboard=names.get(m.aboard)) for m in army.models]
+        return with_groups(state, *groups).with_models(*models), f"{len(groups)} groups joined {self.side}"
+
+
+class Begin(Command):
+    """Ends the set-up. The proposed groups stand, and each side gets the edge that it deployed nearest to."""
+
+    event: ClassVar[str] = "action"
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        if state.anchor is None:
+            raise InputError("The camera is not calibrated yet; lay the strips or tap the corners first.")
+        position, table = state.position, state.table
+        sides = {
+            side: np.mean([m.centre for m in position.standing if position.side(m) == side], axis=0)
+            for side in dict.fromkeys(filter(None, map(position.side, position.standing)))
+        }
+        if len(sides) == 2 and not table.edges and table.width_cm and table.depth_cm:
+            apart = np.abs(np.subtract(*sides.values())) / (table.width_cm, table.depth_cm)
+            axis = int(apart.argmax())
+            table = table.but(
+                edges=dict(
+                    zip(
+                        sorted(sides, key=lambda side: sides[side][axis]), (("left", "right"), ("near", "far"))[axis], strict=True
+                    )
+                )
+            )
+        return state.but(table=table, playing=True, guessed=[], snapshot=max(state.snapshot, 0)), "The game began"
+
+
+class Options(Command):
+    event: ClassVar[str] = "note"
+    premeasuring: bool | None = None
+    name: Annotated[str, Field(max_length=200)] | None = None
+    edges: dict[str, str] | None = None
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        changes = self.model_dump(exclude_none=True)
+        if "edges" in changes:
+            changes["table"] = state.table.but(edges=changes.pop("edges"))
+        return state.but(
+            **changes
+        ), "The options were changed" if self.premeasuring is None else f"Pre-measuring is {'on' if self.premeasuring else 'off'}"
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "corners": Corners,
+    "known-distance": KnownDistance,
+    "trace": Trace,
+    "objective": PlaceObjective,
+    "erase": Erase,
+    "group": EditGroup,
+    "passengers": Passengers,
+    "army": AddArmy,
+    "begin": Begin,
+    "options": Options,
+}

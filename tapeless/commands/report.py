@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from game.files import write_file
+from rules.errors import InputError
+from tapeless.commands.options import Json
+from tapeless.commands.printing import print_json
+
+
+def _progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        print(f"\rPicture {done} of {total}", end="\n" * (done == total), file=sys.stderr, flush=True)
+
+
+def run(
+    game: Annotated[Path, Argument(metavar="DIR", help="The game's folder.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The report (.html), animation (.gif), picture (.png) or table file (.json).")
+    ],
+    snapshot: Annotated[int | None, Option(help="Which one a picture or table file shows. Without it, the last.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a game's report, or export part of it."""
+    from game.record import Record
+    from game.report import EXPORTS, export
+
+    if (kind := output.suffix.lower()[1:]) not in EXPORTS:
+        raise InputError(f"{output} does not say what to write; end its name in .html, .gif, .png or .json.")
+    write_file(output, export(Record(game, writing=False), kind, snapshot, _progress))
+    if as_json:
+        print_json({"file": str(output)})
+    else:
+        print(f"Wrote {output}.")

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+from typer import Argument, Option
+
+from rules.errors import InputError
+from tapeless.api import load_position
+from tapeless.commands.options import Data, TableFile
+from tapeless.commands.serving import Browser, Port, Share, serve
+
+
+def run(
+    source: Annotated[str | None, Argument(help="A camera's number, a stream's address, a video or a folder of photos.")] = None,
+    game: Annotated[Path | None, Option(help="Open the game in this folder, or start one there.")] = None,
+    table: TableFile = None,
+    data: Data = None,
+    port: Port = None,
+    browser: Browser = True,
+    share: Share = False,
+) -> None:
+    """Open the page: set up, play and review."""
+    from game.desk import Desk
+    from game.library import default_data_folder
+    from game.referee import new_game
+    from vision.sources import open_source
+
+    if table and not game:
+        raise InputError("--table sets up the game that --game names; give both.")
+    position, opener = (
+        load_position(table or {"width_cm": 180, "depth_cm": 120}),
+        source and partial(open_source, source, wait=True),
+    )
+    if opener and not game:
+        opener().close()  # a mistyped source is reported now, not after the set-up
+    desk = Desk(data or default_data_folder(), opener or None)
+    if game:
+        desk.open_folder(game, lambda: new_game(position, game.resolve().name))
+    serve(desk, port, browser=browser, share=share, page=f"#/game/{quote(desk.current)}" if desk.current else "")

@@ -1,0 +1,35 @@
+"""Runs the page's server, for `serve` and `demo`."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import sys
+import webbrowser
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from game.desk import Desk
+
+DEFAULT_PORT = 8765
+Port = Annotated[int | None, Option(min=0, max=65535, help=f"Without it, {DEFAULT_PORT} or else any free one.")]
+Browser = Annotated[bool, Option(help="Open the page in a browser.")]
+Share = Annotated[bool, Option("--share", help="Serve the local network too, to those who scan the QR code.")]
+
+
+def serve(desk: Desk, port: int | None, *, browser: bool, share: bool, page: str = "") -> None:
+    import segno
+    from webui.server import listen
+
+    with contextlib.closing(desk):
+        server = listen(desk, [DEFAULT_PORT, 0] if port is None else [port], share=share)
+        print(f"Tapeless is at {server.address}{page}\nCtrl-C stops it.", flush=True)
+        if server.shared_address:
+            print(f"On a phone in the same network, scan this or open {server.shared_address}", flush=True)
+            segno.make(server.shared_address).terminal(compact=True)
+        if browser:
+            webbrowser.open(server.address + page)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        server.run()
