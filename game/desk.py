@@ -7,23 +7,26 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+from game import review
+from game.commands import parse, perform
 from game.commands.base import unused_id
+from game.exports import Exports
 from game.library import Library
+from game.looks import Look
 from game.record import EVENTS_FILE, Record
 from game.referee import Referee, new_game
+from game.scenes import namer
 from game.state import State
 from game.watching import Watcher
-from rules.errors import InputError, suggestion
+from rules.errors import InputError, NotFoundError, suggestion
 from rules.position import position_from
-from rules.ruleset import BUILT_IN
-from vision.sources import FolderSource, Source
-
-
-class NoSuchGameError(InputError):
-    pass
+from rules.ruleset import BUILT_IN, ruleset_from, ruleset_values
+from vision.pictures import read_picture
+from vision.sources import FolderSource, Source, open_camera
 
 
 class Desk:
@@ -33,6 +36,8 @@ class Desk:
         self.data, self.library, self._open_source = data, Library(data), open_source
         self._lock, self._elsewhere = threading.RLock(), dict[str, Path]()
         self._reading: tuple[Path, int, Record] | None = None
+        self._looks: dict[bool, tuple[object, Look]] = {}
+        self.exports = Exports()
         self.referee: Referee | None = None
         self.watcher: Watcher | None = None
         self._thread: threading.Thread | None = None
@@ -42,7 +47,7 @@ class Desk:
 
     def _folder(self, game: str) -> Path:
         if (folder := self._folders().get(game)) is None:
-            raise NoSuchGameError(f"There is no game '{game}'; choose one from the list.")
+            raise NotFoundError(f"There is no game '{game}'; choose one from the list.")
         return folder
 
     @property
@@ -54,6 +59,16 @@ class Desk:
         return {name: name for name in BUILT_IN} | {
             path.name: str(path.resolve()) for path in sorted(self.data.glob("rulesets/*.toml"))
         }
+
+    def ruleset_names(self) -> list[dict[str, str]]:
+        rows = []
+        for key, source in self.rulesets().items():
+            try:
+                rules = ruleset_from(ruleset_values(source), key)
+                rows.append({"id": key, "name": rules.name if key in BUILT_IN else f"{rules.name} ({key})", "unit": rules.unit})
+            except InputError:  # starting a game with it says what is wrong
+                rows.append({"id": key, "name": key, "unit": "cm"})
+        return rows
 
     def games(self) -> list[dict[str, Any]]:
         rows = []
@@ -126,7 +141,7 @@ class Desk:
         return reading[2]
 
     @contextlib.contextmanager
-    def writing(self, game: str) -> Iterator[Record]:
+    def _writing(self, game: str) -> Iterator[Record]:
         with self._lock:
             if self.referee and game == self.current:
                 with self.referee.lock:
@@ -135,7 +150,37 @@ class Desk:
                 with contextlib.closing(Record(self._folder(game))) as record:
                     yield record
 
-    def watch(self, open_source: Callable[[], Source] | None) -> None:
+    def look(self, game: str, snapshot: int | None) -> Look:
+        """The last live look and the last past one are kept, since every open tab asks for the same."""
+        if snapshot is None:
+            referee = self.playing(game)
+            key, make = (referee, referee.version), partial(Look.live, referee)
+        else:
+            past = review.snapshot_at(record := self.record(game), snapshot)
+            key, make = (record, past.steps[-1].id, len(past.amendments)), partial(Look.past, record, past)  # type: ignore[assignment]
+        if (kept := self._looks.get(snapshot is None)) is None or kept[0] != key:
+            kept = self._looks[snapshot is None] = key, make()
+        return kept[1]
+
+    def command(self, game: str, data: Any, snapshot: int | None) -> str:
+        """With a `snapshot`, it is a late correction to that one."""
+        if snapshot is None:
+            referee = self.playing(game)
+            text = perform(referee, data)
+            return namer(referee.state)(text)
+        with self._writing(game) as record:
+            return review.amend(record, snapshot, parse(data))
+
+    def take_photo(self, game: str, file: BinaryIO) -> str:
+        referee = self.playing(game)
+        text = referee.see(read_picture(file, "That file"), dispensable=True)
+        return namer(referee.state)(text or "Nothing has moved")
+
+    def choose_camera(self, game: str, number: int | None) -> None:
+        self.playing(game)
+        self.watch(None if number is None else partial(open_camera, number))
+
+    def watch(self, open_source: Callable[[], Source] | None, tell: Callable[[str], None] = lambda text: None) -> None:
         """Follows the open game through a source, or through uploaded photos only."""
         with self._lock:
             self._stop_watching()
@@ -143,7 +188,7 @@ class Desk:
                 source = open_source()
                 if isinstance(source, FolderSource):
                     source.skip(self.referee.state.photos_taken)
-                self.watcher = Watcher(self.referee, source)
+                self.watcher = Watcher(self.referee, source, tell)
                 self._thread = threading.Thread(target=self.watcher.run, daemon=True, name="watcher")
                 self._thread.start()
 

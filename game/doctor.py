@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from calibration.camera import Camera
 from calibration.strips import LETTERS
 from calibration.tags import Tag, find_tags
 from game import viewing
@@ -77,11 +78,13 @@ def examine(source: Source, table: Table) -> dict[str, Any]:
     return {"source": source.name} | rate | examine_picture(last.load(), table)
 
 
-def bug_report(state: State, view: View) -> bytes:
+def bug_report(state: State, picture: Picture | None, camera: Camera | None) -> bytes:
     """One ZIP with the whole photo, without EXIF, and the tape's figures beside ours."""
-    table = state.table.but(calibration=view.camera.to_json()).to_json()
+    if picture is None:
+        raise InputError("There is no picture to report on yet; choose a camera or take a photo.")
+    table = state.table.but(calibration=camera and camera.to_json()).to_json()
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("photo.jpg", encoded(Image.fromarray(view.picture.rgb), "JPEG", quality=95))
+        archive.writestr("photo.jpg", encoded(Image.fromarray(picture.rgb), "JPEG", quality=95))
         archive.writestr(
             "table.json", json.dumps(table | {"ruleset": table["ruleset"].replace("\\", "/").rpartition("/")[2]}, indent=1)
         )

@@ -78,7 +78,7 @@ def _shadow(eye: np.ndarray, shape: shapely.Geometry, stretch: float) -> shapely
 
 
 def _seen(position: Position, models: list[Model]) -> Iterator[Mark]:
-    """A guide to the ground that can be seen, from a few points of the bases. The ruling on a target is exact."""
+    """A guide to the ground that cannot be seen, from a few points of the bases. The ruling on a target is exact."""
     model, rule, table = models[0], position.rules.sight, _table(position)
     hull = shapely.union_all([position.shape(m).outline() for m in models]).convex_hull
     eyes = shapely.get_coordinates(shapely.line_interpolate_point(hull.exterior, np.arange(5) / 5, normalized=True))
@@ -113,7 +113,7 @@ def _seen(position: Position, models: list[Model]) -> Iterator[Mark]:
                 shadow & outline.buffer(position.shape(model).gap(shape), 6) if raised and rule.method == "plan" else shadow
             )
         hidden = hidden & shapely.union_all(shadows)
-    yield from area_marks("seen", table - hidden, tone="ok")
+    yield from area_marks("unseen", hidden)
 
 
 def _weapons(position: Position, models: list[Model]) -> Iterator[Mark]:

@@ -10,11 +10,10 @@ from typing import Any, Literal
 from platformdirs import user_data_path
 from pydantic import Field
 
-from game.commands.setup import PROFILE_KEYS
 from game.files import write_file
 from rules.errors import InputError, suggestion
 from rules.schema import Strict, read_data, validated
-from rules.table import Model, Table
+from rules.table import PROFILE_KEYS, Model, Table
 
 _KEPT = {"armies": ("groups", "models"), "tables": ("ruleset", "width_cm", "depth_cm", "terrain", "objectives")}
 _ONE_WRITER = threading.Lock()
@@ -31,7 +30,7 @@ class Shelves(Strict):
     tables: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
-def army_of(table: Table, side: str) -> dict[str, Any]:
+def _army_of(table: Table, side: str) -> dict[str, Any]:
     """One side's groups and models, as they were before the game."""
     groups = [group for group in table.groups if group.side == side]
     models = [model for model in table.models if model.group in {group.id for group in groups}]
@@ -74,6 +73,10 @@ class Library:
             except OSError as error:
                 raise InputError(f"{self._path.parent} cannot be made ({error.strerror}); choose another with --data.") from None
             write_file(self._path, json.dumps(data, indent=1, ensure_ascii=False).encode())
+
+    def keep_from(self, table: Table, name: str, side: str | None) -> None:
+        """One side's army, or with no side the table and its terrain."""
+        self.keep("armies" if side else "tables", name, _army_of(table, side) if side else table.to_json())
 
     def keep_base(self, name: str, base: str) -> None:
         self.keep("profiles", name, self.read().profiles.get(name, {}) | {"base": base})

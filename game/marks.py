@@ -15,14 +15,14 @@ from rules.transports import disembark_range_cm
 from rules.zones import zone_cm
 
 _TRUTHS = {truth: require(truth) for truth in Truth}
-_SIGNS = {Verdict.VIOLATION: "X", Verdict.TOO_CLOSE: "?", Verdict.NOTICE: "!", Verdict.OK: "OK"}
+_SIGNS = {Verdict.VIOLATION: "×", Verdict.TOO_CLOSE: "?", Verdict.NOTICE: "!", Verdict.OK: "OK"}
 
 
 @dataclass(frozen=True)
 class Mark:
     """An area (its outer ring and any holes), a line, or a bare label.
 
-    `kind` is terrain, base, zone, range, reach, seen, link, move, sight, finding or label; `tone` a side's number or a verdict.
+    `kind` is terrain, base, zone, range, reach, seen, unseen, link, move, sight, finding or label; `tone` a side's number or a verdict.
     """
 
     kind: str
@@ -106,7 +106,8 @@ def move_marks(position: Position) -> Iterator[Mark]:
             yield line_mark("move", position.action.route(model.id) or [start, model.centre], tone=side_tone(position, model))
 
 
-def finding_marks(position: Position, finding: Finding, number: int) -> Iterator[Mark]:
+def finding_marks(position: Position, finding: Finding, number: int | None = None) -> Iterator[Mark]:
+    """`number` ties it to a line of the picture's legend."""
     models = [position.models[name] for name in finding.subjects if name in position.models]
     if not (models := [model for model in models if model.x_cm is not None]):
         return
@@ -115,7 +116,9 @@ def finding_marks(position: Position, finding: Finding, number: int) -> Iterator
     )
     line = position.shape(models[0]).shortest_line(position.shape(models[1])) if len(models) > 1 else [models[0].centre] * 2
     measured = f" {position.rules.say(finding.measured.cm)}" if finding.measured else ""
-    yield line_mark("finding", line, models[0].z_cm, finding.verdict, f"{number}: {_SIGNS[finding.verdict]}{measured}")
+    yield line_mark(
+        "finding", line, models[0].z_cm, finding.verdict, f"{number}: " * bool(number) + _SIGNS[finding.verdict] + measured
+    )
 
 
 def answer_marks(position: Position, answer: Answer) -> Iterator[Mark]:

@@ -46,18 +46,32 @@ def new_game(position: Position, name: str = "", *, playing: bool = False) -> St
 
 
 def _without_guesses(state: State) -> Table:
-    """In set-up, groups that nobody has confirmed are proposed afresh from each picture."""
+    """In set-up, groups are proposed afresh from each picture until a player confirms one, and again when an army is added."""
     table = state.table
-    if state.playing:
+    unsought = any(m.x_cm is None and not (m.missing or m.aboard or m.removed) for m in table.models)
+    if state.playing or not (unsought or len(state.guessed) == len(table.groups)):
         return table
     models = [model for model in table.models if model.group not in state.guessed]
     return table.but(models=models, groups=[group for group in table.groups if group.id not in state.guessed])
 
 
+def _with_sides(state: State) -> State:
+    """A proposed group joins the side that has no army yet, or else the side of its nearest neighbour."""
+    position, groups = state.position, []
+    sided = [model for model in position.standing if position.side(model)]
+    sides = {group.side for group in state.table.groups if group.side}
+    for group in state.table.groups:
+        if not group.side and group.id in state.guessed and sided and position.members[group.id]:
+            nearest = position.side(position.nearest(position.members[group.id][:1], sided)[1])
+            group = group.model_copy(update={"side": nearest if len(sides) > 1 else "near" if "far" in sides else "far"})
+        groups.append(group)
+    return state.but(table=state.table.but(groups=groups))
+
+
 def _believing(before: State, sighting: Sighting, known_groups: set[str]) -> State:
     table = sighting.table
-    guessed = [g.id for g in table.groups if g.id not in known_groups or (before.playing and g.id in before.guessed)]
-    after = activations.without_parked(before, before.but(table=table, guessed=guessed))
+    guessed = [g.id for g in table.groups if g.id not in known_groups or g.id in before.guessed]
+    after = activations.without_parked(before, _with_sides(before.but(table=table, guessed=guessed)))
     earlier = {model.id: model.centre for model in before.position.standing}
     absent = {model.id for model in after.table.models if model.x_cm is None and not model.aboard}
     last_seen = {name: at for name, at in (before.last_seen | earlier).items() if name in absent}
@@ -132,8 +146,19 @@ class Referee:
         steps = (step for step in reversed(self.record.done) if step.state["snapshot"] < self.state.snapshot)
         return State.from_json(next(steps).state)
 
-    def see(self, picture: Picture, *, wait_for_hands: bool = False, recheck: bool = False, photo_name: str = "") -> str | None:
-        """Takes in a settled picture. Returns what happened, which is usually nothing, or None if an arm is in the way."""
+    def see(
+        self,
+        picture: Picture,
+        *,
+        wait_for_hands: bool = False,
+        recheck: bool = False,
+        photo_name: str = "",
+        dispensable: bool = False,
+    ) -> str | None:
+        """Takes in a settled picture. Returns what happened, which is usually nothing, or None if an arm is in the way.
+
+        In play, a `dispensable` picture that cannot be calibrated leaves the last good one on show.
+        """
         with self._seeing:
             try:
                 glimpse = self._eyes.calibrate(picture, self.state)
@@ -142,8 +167,9 @@ class Referee:
                 while (text := self._take_in(glimpse, recheck, photo_name)) is None:
                     pass  # a player changed the game meanwhile, and their word comes first
             except InputError as error:
-                with self.lock:
-                    self._show(picture, None, str(error))
+                if not (dispensable and self.state.playing and self.shown):
+                    with self.lock:
+                        self._show(picture, None, str(error))
                 raise
             return text
 

@@ -21,6 +21,7 @@ from game import marks
 from game.annotate import TONES, annotate, encoded
 from game.record import Record
 from game.review import Snapshot, snapshot_at, stored_view, timeline
+from game.rulings import sight_rulings
 from game.scenes import as_finding, namer
 from rules.errors import InputError
 from rules.scenario import ask_objectives
@@ -43,7 +44,9 @@ def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int = 1600) -
     raised = [f for f in snapshot.shown if f["verdict"] in ("violation", "too-close") and not f.get("fixed")]
     findings = [as_finding(finding) for finding in raised]
     drawn = [
-        *marks.position_marks(state.position, findings, zones=any(f.rule == "zone-of-control" for f in findings)),
+        *marks.position_marks(
+            state.position, findings, sight_rulings(state.position), zones=any(f.rule == "zone-of-control" for f in findings)
+        ),
         *snapshot.loss_marks(),
     ]
 

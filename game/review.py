@@ -77,12 +77,16 @@ class Snapshot:
                     "moved_cm": round(max((math.dist(*e) for e in ends), default=0), 1),
                 }
             )
+        subjects = [name for finding in self.shown if finding["verdict"] != "ok" for name in finding["subjects"]]
+        involved = {models[name].get("group") for name in (*subjects, *self.losses) if name in models}
+        involved |= {action.get(key) for action in data["actions"] for key in ("group", "target")}
         return {
             "number": self.number,
             "turn": data["turn"],
             "time_s": self.steps[0].time_s,
             "actions": actions,
             "losses": self.losses,
+            "groups": sorted(involved - {None}),
             "findings": [finding for finding in self.shown if finding["verdict"] in ("violation", "too-close")],
             "notes": data["notes"],
             "declared": [step.text for step in self.steps if step.kind == "declared"],

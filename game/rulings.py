@@ -22,8 +22,8 @@ class Rulings:
     answers: list[Answer]
 
 
-def rule_on(position: Position, sight: Iterable[tuple[str, str]] = ()) -> Rulings:
-    """The findings, and sight between the given pairs and from the acting group to its target."""
+def sight_rulings(position: Position, sight: Iterable[tuple[str, str]] = ()) -> list[Answer]:
+    """Sight between the given pairs and from the acting group to its target."""
     pairs, action = list(sight), position.action
     if (
         action
@@ -33,7 +33,11 @@ def rule_on(position: Position, sight: Iterable[tuple[str, str]] = ()) -> Ruling
         and position.members[action.target]
     ):
         pairs.append((action.group, action.target))
-    return Rulings(check(position), [ask(position, "sight", pair) for pair in dict.fromkeys(pairs)])
+    return [ask(position, "sight", pair) for pair in dict.fromkeys(pairs)]
+
+
+def rule_on(position: Position, sight: Iterable[tuple[str, str]] = ()) -> Rulings:
+    return Rulings(check(position), sight_rulings(position, sight))
 
 
 def annotated(view: View, position: Position, rulings: Rulings) -> Image.Image:

@@ -5,20 +5,21 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from calibration.camera import CENTRE, DISTORTION, Camera
 from game import marks
 from game.doctor import expected_accuracy, strips_seen
 from game.marks import Mark
+from game.record import Json, Record
 from game.referee import Shown
+from game.review import timeline
+from game.rulings import sight_rulings
 from game.state import State
 from rules.findings import Answer, Distance, Finding, Verdict
 from rules.position import Position
 from rules.questions import questions_for
 from rules.table import ARCS, GROUP_TRAITS, MODEL_TRAITS, WEAPON_RULES
 
-Json = dict[str, Any]
 VOCABULARY = {"model_traits": MODEL_TRAITS, "group_traits": GROUP_TRAITS, "weapon_rules": WEAPON_RULES, "arcs": list(ARCS)}
 
 
@@ -77,7 +78,7 @@ def as_finding(data: Json) -> Finding:
 def findings_json(state: State, findings: list[Json]) -> list[Json]:
     """Each with the marks that light it up: its line, and the zone or range that it is about."""
     position, named, listed = state.position, namer(state), []
-    for number, data in enumerate(findings, 1):
+    for data in findings:
         finding, extra = as_finding(data), list[Mark]()
         others = [
             position.models[name]
@@ -89,12 +90,9 @@ def findings_json(state: State, findings: list[Json]) -> list[Json]:
         if finding.rule == "disembark":
             extra += (mark for mark in marks.disembark_marks(position) if mark.subject in finding.subjects)
         for name in data.get("also", []):
-            extra += list(marks.finding_marks(position, Finding(finding.rule, finding.verdict, (name,), ""), number))[:1]
-        text = named(finding.text) + (f" So too {len(data['also'])} more." if data.get("also") else "")
-        listed.append(
-            data
-            | {"number": number, "text": text, "marks": marks_json([*extra, *marks.finding_marks(position, finding, number)])}
-        )
+            extra += list(marks.finding_marks(position, Finding(finding.rule, finding.verdict, (name,), "")))[:1]
+        text = named(finding.text) + (f" The same goes for {len(data['also'])} more." if data.get("also") else "")
+        listed.append(data | {"text": text, "marks": marks_json([*extra, *marks.finding_marks(position, finding)])})
     return listed
 
 
@@ -157,6 +155,14 @@ def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
     ]
 
 
+def _shot_json(state: State) -> Json | None:
+    """Sight from the acting group to the target that it shoots at."""
+    position, action = state.position, next(iter(state.actions), None)
+    if action is None or state.rules.actions[action.kind].zones == "charge":
+        return None
+    return next((answer_json(state, answer) for answer in sight_rulings(position)), None)
+
+
 def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -> Json:
     position, rules = state.position, state.rules
     drawn = [*marks.terrain_marks(position), *marks.move_marks(position), *marks.group_labels(position), *extra]
@@ -187,12 +193,15 @@ def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -
         "marks": marks_json(drawn),
         "findings": findings_json(state, findings),
         "offers": _offers(state),
+        "shot": _shot_json(state),
         "by_corners": bool(state.corners_px),
         "rules": {
             "name": rules.name,
             "unit": rules.unit,
             "actions": list(rules.actions),
+            "charges": [kind for kind, rule in rules.actions.items() if rule.zones == "charge"],
             "terrain": list(rules.terrain),
+            "solid_terrain": [kind for kind, rule in rules.terrain.items() if rule.sight != "open"],
             "zones": bool(rules.zones),
             "questions": {name: {"subjects": q.subjects, "takes": q.takes} for name, q in questions_for(rules).items()},
         },
@@ -208,3 +217,13 @@ def calibration_json(state: State, shown: Shown) -> Json:
     if not state.playing:
         data |= {"strips": strips_seen(shown.tags), "tags": [tag.corners_px.round(1).tolist() for tag in shown.tags]}
     return data
+
+
+def timeline_json(record: Record) -> Json:
+    snapshots = timeline(record)
+    named = namer(snapshots[-1].state) if snapshots else str
+    rows = [snapshot.summary() for snapshot in snapshots]
+    for row in rows:
+        row["findings"] = [finding | {"text": named(finding["text"])} for finding in row["findings"]]
+        row["declared"] = [named(text) for text in row["declared"]]
+    return {"snapshots": rows}

@@ -43,7 +43,7 @@ class Watcher:
             if frame.time_s < self._retry_at_s:
                 self._status = "uncalibrated" if self.trouble else "hands"
                 return
-        elif phase == "still":
+        elif phase == "still" or (phase == "again" and not self.referee.state.playing):
             self._status, self.confirmed_s = "live", time.time()
             return
         self._status = "measuring"

@@ -18,3 +18,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if not choices:
         return "there are none, so add it or remove the mention."
     return f"use one of {', '.join(choices[:24])}{', ...' * (len(choices) > 24)}."
+
+
+class NotFoundError(InputError):
+    """A game or an export that does not exist."""

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -19,8 +20,10 @@ S = TypeVar("S", bound=BaseModel)
 
 
 def as_word(text: object) -> object:
-    """`Jump Packs` and `jump_packs` are `jump-packs`."""
-    return re.sub(r"[\s_–]+", "-", text.strip().lower()) if isinstance(text, str) else text
+    """`Jump Packs` and `jump_packs` are `jump-packs`, and `Ragnarök` is `ragnarok`."""
+    if not isinstance(text, str):
+        return text
+    return re.sub(r"[\s_–]+", "-", re.sub(r"[\u0300-\u036f]", "", normalize("NFD", text.strip().lower())))
 
 
 def _as_number(value: object) -> object:
@@ -108,7 +111,7 @@ def read_data(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_FILE_MB * 2**20:
             raise InputError(f"{path} is larger than {MAX_FILE_MB} MB; check that it is the right file.")
-        text = path.read_text(encoding="utf-8-sig")
+        text = normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}); check the name.") from None
     except UnicodeDecodeError:

@@ -73,6 +73,7 @@ ARCS = {
     "right": (-90, 90),
     "fixed-forward": (0, 45),
 }  # middle, half width
+PROFILE_KEYS = {"name", "base", "speed_cm", "height_cm", "dc", "traits", "weapons"}  # what holds from game to game
 EDGES = ("near", "far", "left", "right")
 
 Id = Annotated[str, Field(min_length=1, max_length=200)]

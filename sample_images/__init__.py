@@ -1,0 +1,1 @@
+"""A short rendered game, made by `python -m training.games DIR --activations 4 --hands`."""

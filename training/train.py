@@ -15,6 +15,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from training import network as net
 from training.crops import Patch, batch
+from training.restore import restore
 
 
 def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]:
@@ -47,18 +48,31 @@ def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]
     }
 
 
-def train(patches: list[Patch], steps: int, checkpoint: Path) -> None:
+def _tensors(rng: np.random.Generator, patches: list[Patch], count: int, side: int) -> tuple[Tensor, ...]:
+    pictures, leans, targets, weights = map(torch.from_numpy, batch(rng, patches, count, side))
+    return pictures.permute(0, 3, 1, 2).float(), leans[..., None, None], targets, weights
+
+
+def train(patches: list[Patch], steps: int, checkpoint: Path, start: Path | None) -> None:
     torch.manual_seed(0)
-    rng, model = np.random.default_rng(0), net.Detector.from_imagenet().to(memory_format=torch.channels_last)
+    rng = np.random.default_rng(0)
+    if start:
+        model = restore(start, *_tensors(rng, patches, 64, 144)[:2])
+        model.conv1.requires_grad_(False)  # the first layer settles early
+        model.bn1.requires_grad_(False).eval()
+    else:
+        model = net.Detector.from_imagenet()
+    model.to(memory_format=torch.channels_last)
+    halved = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and far slower
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
     optimiser = torch.optim.AdamW(model.parameters(), 2e-3, betas=(0.9, 0.98), weight_decay=0.04, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1, 1.6 * (1 - step / steps)))
     started, recent = time.monotonic(), []
     for step in range(1, steps + 1):
         count, side = (7, 224) if step % 3 == 0 else (16, 144)
-        pictures, leans, targets, weights = map(torch.from_numpy, batch(rng, patches, count, side))
-        with torch.autocast("cpu", torch.bfloat16):
-            output = model(pictures.permute(0, 3, 1, 2).float(), leans[..., None, None])
+        pictures, leans, targets, weights = _tensors(rng, patches, count, side)
+        with torch.autocast("cpu", torch.bfloat16, halved):
+            output = model(pictures, leans)
         parts = losses(output, targets, weights)
         optimiser.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
@@ -79,9 +93,10 @@ def main() -> None:
     parser.add_argument("patches", type=Path)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, default=17000)
+    parser.add_argument("--start", type=Path, help="exported weights to go on from, in place of ImageNet's")
     args = parser.parse_args()
     cv2.setNumThreads(1)
-    train([Patch.load(path) for path in sorted(args.patches.glob("*.npz"))], args.steps, args.checkpoint)
+    train([Patch.load(path) for path in sorted(args.patches.glob("*.npz"))], args.steps, args.checkpoint, args.start)
 
 
 if __name__ == "__main__":

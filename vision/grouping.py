@@ -108,6 +108,17 @@ def share_out(
     return min(map(settle, starts), key=lambda result: result[0])[1].tolist()
 
 
+def _deployed_apart(places: np.ndarray) -> np.ndarray | None:
+    """The two armies, if they still stand along opposite edges. Models spread evenly would part by 3.5 of their spreads."""
+    for along, least in ((places[:, 1:], 5.5), (places[:, :1], 8.0)):
+        halves = k_means(along, 2)
+        if min(np.bincount(halves, minlength=2)) >= max(0.15 * len(halves), 3):
+            means = np.array([along[halves == half].mean() for half in (0, 1)])
+            if np.ptp(means) > max(least * np.std(along[:, 0] - means[halves]), _ARMY_CM):
+                return halves
+    return None
+
+
 def invent_groups(places: np.ndarray, colours: np.ndarray, sizes_cm: np.ndarray) -> list[tuple[int, int]]:
     """With no roster: each base's side (0 is nearer the origin's edge) and its group within that side."""
     if not len(places):
@@ -116,7 +127,8 @@ def invent_groups(places: np.ndarray, colours: np.ndarray, sizes_cm: np.ndarray)
     apart = cdist(places, places) - sizes_cm[:, :1] / 2 - sizes_cm[:, 0] / 2
     alike = np.abs(np.log(sizes_cm[:, None] / sizes_cm)).max(2) < 0.2
     friends = (apart < _NEAR_CM) & alike & (cdist(looks, looks) < 7)
-    sides = k_means(friends @ looks / friends.sum(1, keepdims=True), 2)
+    if (sides := _deployed_apart(places)) is None:
+        sides = k_means(friends @ looks / friends.sum(1, keepdims=True), 2)
     if len(set(sides)) == 2 and places[sides == 0, 1].mean() > places[sides == 1, 1].mean():
         sides = 1 - sides
     linked, labels = (apart < _NEAR_CM) & alike & (sides[:, None] == sides), np.arange(len(places))

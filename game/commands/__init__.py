@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from game.commands import corrections, play, setup
+from game.commands import corrections, groups, play, setup
 from game.commands.base import Command
 from game.referee import Referee
 from rules.errors import InputError, suggestion
 from rules.schema import validated
 
-COMMANDS: dict[str, type[Command]] = setup.COMMANDS | corrections.COMMANDS | play.COMMANDS
+COMMANDS: dict[str, type[Command]] = setup.COMMANDS | groups.COMMANDS | corrections.COMMANDS | play.COMMANDS
 
 
 def parse(data: Any) -> Command:

@@ -23,11 +23,10 @@ from game.commands.base import (
     with_groups,
     without,
 )
-from game.commands.setup import PROFILE_KEYS
 from game.state import State
 from rules.errors import InputError
 from rules.findings import listed
-from rules.table import BaseText, Group, Id, Model, Point
+from rules.table import PROFILE_KEYS, BaseText, Group, Id, Model, Point
 from vision.candidates import Candidate, Floors, find_candidates, place_bases
 from vision.plan import View
 from vision.sizes import likely_bases, size_costs

@@ -24,6 +24,7 @@ class Act(Command):
     event: ClassVar[str] = "action"
     kind: Word
     group: Id | None = None
+    current: bool = False  # it is the action on show, even if its activation is over
     details: dict[str, Any] = Field(default_factory=dict)  # target, intermingled, portal, barged
 
     def apply(self, state: State, view: View | None) -> Outcome:
@@ -32,14 +33,16 @@ class Act(Command):
             raise InputError(f"The ruleset has no action '{self.kind}'; {suggestion(self.kind, rules)}")
         if (group := self.group or next(iter(groups), None)) is None:
             raise InputError("Nothing has moved yet; choose the group that acts.")
-        current = groups.index(group) if group in groups and (state.open or not self.group) else None
+        current = groups.index(group) if group in groups and (state.open or self.current or not self.group) else None
         old = (
             state.actions[current].model_dump(exclude_unset=True)
             if current is not None
             else {"group": group_named(state, group).id}
         )
         aims = rules[self.kind].zones == "charge" or self.kind == "ground-attack"
-        target = {"target": (old.get("target") or activations.nearest_enemy_group(state.position, group)) if aims else None}
+        charged = "kind" in old and rules[old["kind"]].zones == "charge"
+        kept = None if charged and not aims else old.get("target")
+        target = {"target": kept or (activations.nearest_enemy_group(state.position, group) if aims else None)}
         action = validated(Action, old | target | self.details | {"kind": self.kind, "group": group}, "The action")
         if current is None:
             state = activations.begin_activation(state, [action])

@@ -19,7 +19,7 @@ def run(
     ] = None,
 ) -> None:
     """Watch a sample game being refereed, with no camera."""
-    from game.demo import SAMPLES, sample_camera, sample_game
+    from game.demo import SAMPLES, play_sample
     from game.desk import Desk
 
     if picture:
@@ -27,6 +27,5 @@ def run(
         return
     with tempfile.TemporaryDirectory(prefix="tapeless-demo-") as folder:
         desk = Desk(Path(folder))
-        desk.open_folder(Path(folder, "games", "sample"), sample_game)
-        desk.watch(sample_camera())
+        play_sample(desk)
         serve(desk, port, browser=browser, share=share, page="#/game/sample")

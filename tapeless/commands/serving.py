@@ -21,14 +21,17 @@ Share = Annotated[bool, Option("--share", help="Serve the local network too, to 
 
 def serve(desk: Desk, port: int | None, *, browser: bool, share: bool, page: str = "") -> None:
     import segno
+
     from webui.server import listen
 
     with contextlib.closing(desk):
         server = listen(desk, [DEFAULT_PORT, 0] if port is None else [port], share=share)
         print(f"Tapeless is at {server.address}{page}\nCtrl-C stops it.", flush=True)
-        if server.shared_address:
-            print(f"On a phone in the same network, scan this or open {server.shared_address}", flush=True)
-            segno.make(server.shared_address).terminal(compact=True)
+        if server.shared_addresses:
+            segno.make(server.shared_addresses[0]).terminal(compact=True)
+            print(f"On a phone in the same network, scan that or open {' or '.join(server.shared_addresses)}", flush=True)
+        elif share:
+            print("This machine is on no network, so no phone can reach it; join one, or a phone's hotspot.", flush=True)
         if browser:
             webbrowser.open(server.address + page)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())

@@ -1,0 +1,151 @@
+"""A game in progress. It starts where red-guard has doubled into a zone of control."""
+
+import cv2
+import numpy as np
+import pytest
+
+from game import activations
+from game.commands import perform
+from game.referee import new_game
+from game.scenes import scene_json
+from rules.errors import InputError
+from rules.position import position_from
+from tests.support.samples import ARMOUR_MOVED, DISEMBARKED, IN_ZONE, RAIDERS_MOVED, miss_cm, nearest, photo, place
+from tests.support.tables import model, table
+from vision.pictures import Picture, read_picture
+
+
+def see(referee, frame):
+    return referee.see(read_picture(photo(frame)))
+
+
+def violations(referee):
+    return [finding["rule"] for finding in referee.state.findings if finding["verdict"] == "violation" and not finding["waived"]]
+
+
+def model_at(referee, point):
+    return nearest(referee.state.table.to_json()["models"], point)
+
+
+def test_three_stands_in_a_zone_are_one_incident(referee):
+    state = referee.state
+    assert (state.actions[0].group, state.actions[0].kind, state.side) == ("red-guard", "double", "blue")
+    assert violations(referee) == ["zone-of-control"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        {"do": "waive", "key": "zone-of-control red-guard blue-raiders"},
+        {"do": "declare", "between": ["red-guard", "blue-raiders"], "gap_cm": 5.1},
+        {"do": "act", "kind": "withdraw"},
+    ],
+)
+def test_one_command_settles_the_zone(referee, command):
+    perform(referee, command)
+    assert "zone-of-control" not in violations(referee)
+
+
+def test_a_move_that_is_taken_back_leaves_no_activation(referee):
+    assert "took its move back" in see(referee, RAIDERS_MOVED)
+    assert (referee.state.snapshot, referee.state.acted, violations(referee)) == (1, ["blue-raiders"], [])
+
+
+def test_passengers_that_appear_have_disembarked(referee):
+    see(referee, ARMOUR_MOVED)
+    see(referee, DISEMBARKED)
+    assert len(referee.state.actions[0].disembark) == 3
+    assert violations(referee) == ["disembark"]
+
+
+def test_a_model_that_vanishes_is_offered_as_a_casualty(referee):
+    tank, rgb = model_at(referee, place(IN_ZONE, "red-tanks.1")), read_picture(photo(IN_ZONE)).rgb
+    bare = cv2.circle(np.zeros(rgb.shape[:2], np.uint8), np.int32(tank["pixel"]), 34, 1, -1).astype(bool)
+    assert "vanished" in referee.see(Picture(np.where(bare[..., None], np.roll(rgb, 130, 1), rgb)))
+    assert [(offer["kind"], offer["models"]) for offer in scene_json(referee.state, [])["offers"]] == [("vanished", [tank["id"]])]
+
+
+def test_corrections_stick(referee):
+    tank, titan = model_at(referee, place(IN_ZONE, "red-tanks.1")), referee.state.position.models["red-titan.1"]
+    perform(referee, {"do": "remove", "models": [tank["id"]]})
+    perform(referee, {"do": "drag", "model": titan.id, "to": [titan.x_cm + 0.5, titan.y_cm]})
+    see(referee, ARMOUR_MOVED)
+    assert (referee.state.spare, len(referee.state.position.members["red-tanks"])) == ([], 3)
+    assert referee.state.position.models[titan.id].x_cm == pytest.approx(titan.x_cm + 0.5, abs=0.01)
+
+
+def test_an_added_model_snaps_to_its_base_and_joins_its_neighbours(referee):
+    x, y = place(IN_ZONE, "red-tanks.1")
+    perform(referee, {"do": "remove", "models": [model_at(referee, [x, y])["id"]]})
+    perform(referee, {"do": "add", "at": [x + 0.8, y - 0.5]})
+    added = model_at(referee, [x, y])
+    assert (added["group"], added["base"], added["speed_cm"]) == ("red-tanks", "40x20", 20)
+    assert miss_cm(added, [x, y]) < 0.2
+
+
+def test_embarking_finds_the_nearest_transport(referee):
+    perform(referee, {"do": "embark", "models": ["red-tanks.1"]})
+    assert referee.state.position.models["red-tanks.1"].aboard.startswith("red-carriers")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ({"do": "kil"}, "kill"),
+        ({"do": "kill", "models": ["nobody"]}, "not a model"),
+        ({"do": "edit", "models": ["red-titan.1"], "set": {"base": "big"}}, "not a base"),
+        ({"do": "act", "kind": "advance", "details": {"target": "nobody"}}, "not a group"),
+        ({"do": "trace", "kind": "woods", "outline_cm": [[0, 0], [9, 9], [9, 0], [0, 8]]}, "crosses itself"),
+        ({"do": "trace", "kind": "swamp", "outline_cm": [[0, 0], [9, 9]]}, "swamp"),
+        ({"do": "corners", "pixels": []}, "has begun"),
+    ],
+)
+def test_a_bad_command_changes_nothing(referee, command, cause):
+    before = referee.state
+    with pytest.raises(InputError, match=cause):
+        perform(referee, command)
+    assert referee.state is before
+
+
+def opening(**more):
+    models = [model(f"{group}.{n}", 40 + 4 * n, y, speed_cm=15) for group, y in (("r", 20), ("b", 100)) for n in range(2)]
+    return new_game(position_from(table(*models, width_cm=180, depth_cm=120, **more)), playing=True).but(snapshot=0)
+
+
+def shifted(state, names, dx, dy):
+    models = [m for m in state.position.standing if names in (m.id, m.group)]
+    return state.with_models(*(m.but(x_cm=m.x_cm + dx, y_cm=m.y_cm + dy) for m in models))
+
+
+def moved(state, names, dx, dy):
+    return activations.after_moves(state, shifted(state, names, dx, dy), pytest.fail)[0]
+
+
+@pytest.mark.parametrize(("dy", "kind"), [(10, "advance"), (25, "double"), (40, "march")])
+def test_the_mildest_action_that_fits_is_assumed(dy, kind):
+    assert moved(opening(), "r", 0, dy).actions[0].kind == kind
+
+
+def test_a_formation_moved_in_two_goes_is_one_activation():
+    state = moved(moved(opening(), "r.0", 0, 10), "r.1", 0, 10)
+    assert (state.snapshot, len(state.actions[0].start)) == (1, 2)
+
+
+def test_a_declaration_outlives_a_nudge_but_not_a_move():
+    state = opening(declared=[{"between": ["r", "b"], "gap_cm": 78}])
+    assert (len(moved(state, "r.0", 0.8, 0).table.declared), len(moved(state, "r", 0, 5).table.declared)) == (1, 0)
+
+
+def test_a_group_that_acts_again_starts_a_turn():
+    state = moved(moved(moved(opening(), "r", 0, 5), "b", 0, -5), "r", 0, 5)
+    assert (state.turn, state.snapshot, state.acted) == (2, 3, ["r"])
+
+
+def test_28mm_players_take_turns_to_go_first():
+    state = activations.next_turn(moved(moved(opening(ruleset="homebrew-28mm"), "r", 0, 5), "b", 0, -5))
+    assert (state.side, activations.next_turn(state).side) == ("b", "r")
+
+
+def test_a_casualty_parked_at_the_edge_has_left_the_game():
+    state = opening()
+    assert activations.without_parked(state, shifted(state, "r.0", -37, 0)).position.models["r.0"].x_cm is None

@@ -1,0 +1,128 @@
+"""Seeded random positions: no verdict depends on the frame, and no sampled line of sight beats the exact search."""
+
+import cmath
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+import tapeless
+from rules.bases import parse_base
+from rules.geometry import base_shape
+from tests.support.tables import action, model, table
+
+BASES = ["20", "32", "40x12", "oval 60x35"]
+TRAITS = [[], ["infantry"], ["scout"], ["vehicle"], ["war-engine"], ["skimmer", "popped-up"], ["transport"]]
+
+
+def star(rng, centre, radius):
+    angles = (np.arange(6) + rng.uniform(0, 0.8, 6)) * math.tau / 6
+    return (centre + rng.uniform(0.4, 1, (6, 1)) * radius * np.c_[np.cos(angles), np.sin(angles)]).tolist()
+
+
+def random_position(rng, ruleset):
+    models = [
+        model(
+            f"{group}.{n}",
+            *(centre + rng.uniform(-6, 6, 2)),
+            *TRAITS[rng.integers(len(TRAITS))],
+            base=rng.choice(BASES),
+            heading_deg=rng.uniform(0, 180),
+            sigma_cm=0.05,
+            speed_cm=15,
+        )
+        for group, centre in zip(["r", "rr", "b", "bb"], rng.uniform(0, 35, (4, 2)), strict=True)
+        for n in range(3)
+    ]
+    terrain = [
+        {"id": kind, "kind": kind, "outline_cm": star(rng, rng.uniform(0, 35, 2), 9), "height_cm": rng.uniform(1, 6)}
+        for kind in ("woods", "hill", "building")
+    ]
+    start = {one["id"]: (rng.uniform(-12, 12, 2) + [one["x_cm"], one["y_cm"]]).tolist() for one in models[:2]}  # noqa: RUF005
+    kind = rng.choice(["advance", "engage", "withdraw"]) if ruleset != "homebrew-28mm" else "move"
+    return table(
+        *models, ruleset=ruleset, terrain=terrain, action=action(kind, target="b", start=start, disembark={"r.2": "r.0"})
+    )
+
+
+def carried(position, turn, shift, mirror):
+    def point(x, y):
+        moved = complex(x, -y if mirror else y) * cmath.rect(1, turn) + shift
+        return [moved.real, moved.imag]
+
+    def placed(one):
+        x_cm, y_cm = point(one["x_cm"], one["y_cm"])
+        return one | {"x_cm": x_cm, "y_cm": y_cm, "heading_deg": one["heading_deg"] * (-1 if mirror else 1) + math.degrees(turn)}
+
+    return position | {
+        "models": [placed(one) for one in position["models"]],
+        "terrain": [piece | {"outline_cm": [point(*at) for at in piece["outline_cm"]]} for piece in position["terrain"]],
+        "action": position["action"] | {"start": {name: point(*at) for name, at in position["action"]["start"].items()}},
+    }
+
+
+def rulings(position):
+    questions = ["sight", "cover"] + ["crossfire", "intermingled"] * (position["ruleset"] != "homebrew-28mm")
+    findings = sorted((f["rule"], f["verdict"], round(f["measured_cm"] or 0, 2)) for f in tapeless.check(position))
+    return findings, [tapeless.ask(position, question, "r.0", "b")["answer"] for question in questions]
+
+
+@pytest.mark.parametrize("ruleset", ["epic-ragnarok", "netea", "homebrew-28mm"])
+@pytest.mark.parametrize("seed", range(10))
+def test_turning_shifting_or_mirroring_changes_no_verdict(seed, ruleset):
+    rng = np.random.default_rng([seed, len(ruleset)])
+    position = random_position(rng, ruleset)
+    expected = rulings(position)
+    for mirror in (False, True):
+        assert rulings(carried(position, rng.uniform(0, math.tau), complex(*rng.uniform(-200, 200, 2)), mirror)) == expected
+
+
+def rim(one, count=36):
+    outline = base_shape(parse_base(one["base"]), (one["x_cm"], one["y_cm"]), one["heading_deg"]).outline()
+    return shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, np.arange(count) / count, normalized=True))
+
+
+def are_clear(starts, ends, terrain, models, solid):
+    """By shapely alone. Eyes are at 90% of a model's height, and Epic sees 10 cm into the terrain that an end is in."""
+    lines, clear = shapely.linestrings(np.stack([starts, ends], 1)), np.ones(len(starts), bool)
+    eye, top = 0.9 * models[0]["height_cm"], models[1]["height_cm"]
+    for piece in terrain:
+        polygon = shapely.Polygon(piece["outline_cm"])
+        inside = shapely.intersection(lines, polygon)
+        if solid:
+            points, owners = shapely.get_coordinates(inside, return_index=True)
+            share = np.linalg.norm(points - starts[owners], axis=1) / shapely.length(lines)[owners]
+            clear[owners[eye + (top - eye) * share < piece["height_cm"] - 1e-4]] = False
+        else:
+            is_in = any(shapely.contains_xy(polygon, one["x_cm"], one["y_cm"]) for one in models)
+            clear &= shapely.length(inside) <= 10 * is_in + 1e-4
+    return clear
+
+
+@pytest.mark.parametrize("solid", [False, True], ids=["epic", "28mm"])
+def test_exact_sight_finds_every_line_that_brute_force_does(solid):
+    rng, answers = np.random.default_rng(7), []
+    for _ in range(50):
+        models = [
+            model(
+                name, x, rng.uniform(-2, 2), base=rng.choice(BASES), heading_deg=rng.uniform(0, 180), height_cm=rng.uniform(2, 6)
+            )
+            for name, x in (("r.1", 0), ("b.1", 40))
+        ]
+        shapes = [star(rng, (rng.uniform(10, 30), rng.uniform(-5, 5)), rng.uniform(2, 5)) for _ in range(3)]
+        shapes += [star(rng, (38, 0), 16)] * (not solid and rng.random() < 0.4)
+        terrain = [
+            {"id": f"t{n}", "kind": "wall", "outline_cm": shape, "height_cm": rng.uniform(2.5, 6)}
+            for n, shape in enumerate(shapes)
+        ]
+        answer = tapeless.ask(
+            table(*models, terrain=terrain, ruleset="homebrew-28mm" if solid else "epic-ragnarok"), "sight", "r", "b"
+        )
+        starts, ends = map(rim, models)
+        answers.append(answer["answer"])
+        if answer["answer"] == "yes":
+            assert are_clear(*np.array(answer["line_cm"])[:, None], terrain, models, solid).all()
+        else:
+            assert not are_clear(starts.repeat(len(ends), 0), np.tile(ends, (len(starts), 1)), terrain, models, solid).any()
+    assert min(answers.count("yes"), answers.count("no")) >= 10

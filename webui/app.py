@@ -1,0 +1,44 @@
+"""Builds the Flask app."""
+
+from __future__ import annotations
+
+import mimetypes
+
+from flask import Flask, Response
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from game.desk import Desk
+from rules.errors import InputError, NotFoundError
+from webui import games, guard, kit, reviews
+
+MAX_UPLOAD_MB = 60
+mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text, which browsers refuse as a module
+
+
+def _refuse(error: InputError) -> ResponseReturnValue:
+    return {"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400
+
+
+def _explain(error: HTTPException) -> ResponseReturnValue:
+    too_large = f"That is over {MAX_UPLOAD_MB} MB; send a smaller file."
+    return {"error": too_large if isinstance(error, RequestEntityTooLarge) else error.description}, error.code or 500
+
+
+def create_app(desk: Desk, secret: str | None = None) -> Flask:
+    """With a `secret`, the app answers the local network, and nobody who lacks the secret."""
+    app = Flask(__name__)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_MB << 20, SHARED_ADDRESS=None)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.extensions["desk"] = desk
+    guard.init_app(app, secret)
+    for module in (games, kit, reviews):
+        app.register_blueprint(module.routes, url_prefix="/api/v1")
+    app.register_error_handler(InputError, _refuse)
+    app.register_error_handler(HTTPException, _explain)
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    return app

@@ -1,0 +1,55 @@
+"""Keeps other websites, and strangers on the club's network, away from the camera and the game."""
+
+from __future__ import annotations
+
+import hmac
+import re
+
+from flask import Flask, Response, abort, redirect, request
+from flask.typing import ResponseReturnValue
+
+_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
+_ADDRESS = re.compile(r"\d+(\.\d+){3}(:\d+)?")  # never a name, which another website could point at this machine
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _check_sender(*, shared: bool) -> None:
+    host = request.headers.get("Host", "").lower()
+    if not (_LOOPBACK.fullmatch(host) or (shared and _ADDRESS.fullmatch(host))):
+        abort(403, "Tapeless does not answer under that name; use the address that it printed.")
+    following_link = request.path == "/" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+    foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and not following_link
+    if foreign or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        abort(403, "Another website may not use Tapeless.")
+
+
+def _check_secret(secret: str) -> ResponseReturnValue | None:
+    def opens(key: str | None) -> bool:
+        return hmac.compare_digest((key or "").encode(), secret.encode())
+
+    cookie = f"tapeless-{request.environ['SERVER_PORT']}"
+    if request.path == "/" and opens(request.args.get("key")):
+        response = redirect("/")
+        response.set_cookie(cookie, secret, httponly=True, samesite="Lax")
+        return response
+    if not (opens(request.cookies.get(cookie)) or opens(request.authorization and request.authorization.token)):
+        abort(403, "This game is shared with a secret; scan the QR code on the laptop.")
+    return None
+
+
+def init_app(app: Flask, secret: str | None) -> None:
+    @app.before_request
+    def check() -> ResponseReturnValue | None:
+        _check_sender(shared=bool(secret))
+        return _check_secret(secret) if secret else None
+
+    @app.after_request
+    def restrict(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response

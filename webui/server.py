@@ -1,0 +1,53 @@
+"""Serves the app with waitress, on loopback or on the local network."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+import socket
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import ifaddr
+from waitress import create_server
+
+from game.desk import Desk
+from rules.errors import InputError
+from webui.app import MAX_UPLOAD_MB, create_app
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    shared_addresses: list[str]
+    run: Callable[[], None]
+
+
+def _own_addresses() -> list[str]:
+    """The likeliest to be the room's network first."""
+    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
+    usable = [ip for ip in found if not ip.startswith(("127.", "169.254."))]
+    return sorted(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
+
+
+def _bind(host: str, ports: Sequence[int]) -> socket.socket:
+    for port in ports:
+        try:
+            return socket.create_server((host, port))
+        except OSError:
+            continue
+    raise InputError(f"Port {ports[0]} is in use or not allowed; choose another with --port.")
+
+
+def listen(desk: Desk, ports: Sequence[int], *, share: bool) -> Server:
+    """On the first of `ports` that is free."""
+    secret, listening = secrets.token_urlsafe(16) if share else None, _bind("0.0.0.0" if share else "127.0.0.1", ports)
+    app, tail = create_app(desk, secret), f":{listening.getsockname()[1]}/" + f"?key={secret}" * share
+    shared = [f"http://{ip}{tail}" for ip in _own_addresses()] if share else []
+    app.config["SHARED_ADDRESS"] = next(iter(shared), None)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # Waitress refuses in plain text, so its limit lies just above the app's.
+    server = create_server(
+        app, sockets=[listening], threads=12, connection_limit=400, max_request_body_size=(MAX_UPLOAD_MB + 4) << 20
+    )
+    return Server(f"http://127.0.0.1{tail}", shared, server.run)

@@ -1,0 +1,204 @@
+// A table with its panel. A live game and a review are both boards, so they have the same tools.
+
+import { address, post } from "./api.js";
+import { button, fill, html, icon, link, toast } from "./dom.js";
+import { CM_PER_UNIT } from "./forms.js";
+import { Overlay, baseMarks } from "./overlay.js";
+import { Picks } from "./picks.js";
+import { cameraProjection, centreOf, gapTo, mapProjection, outlineOf } from "./projection.js";
+import { isRaised } from "./rulings.js";
+import { Stage } from "./stage.js";
+
+const CONTROLS = "button, a, select, input, summary";
+
+/** Redraws a region, and gives the keyboard's focus back to the control with the same words. */
+function redraw(region, children) {
+  const name = (control) => control.getAttribute("aria-label") ?? control.textContent;
+  const focused = region.contains(document.activeElement) && document.activeElement;
+  if (focused && focused.matches("select")) return; // its list may be open
+  fill(region, children);
+  if (!focused || focused.isConnected) return;
+  const controls = [...region.querySelectorAll(CONTROLS)];
+  (controls.find((control) => name(control) === name(focused)) ?? region).focus({ preventScroll: true });
+}
+
+/** Subclasses give `layout()`, which returns {title, controls, tabs, panel, foot, marks, hint, warning, stale}. */
+export class Board {
+  constructor(id) {
+    this.id = id;
+    this.stage = new Stage(this);
+    this.overlay = new Overlay(this.stage);
+    this.picks = new Picks(this);
+    this.header = html("header");
+    [this.tabs, this.foot] = [html("nav", { class: "tabs" }), html("div", { class: "foot" })];
+    this.panel = html("div", { class: "panel stack", tabindex: -1 });
+    const side = html("aside", { class: "side" }, this.tabs, this.panel, this.foot);
+    this.element = html("main", { class: "board" }, this.header, this.stage.element, side);
+    this.ending = new AbortController();
+    const listen = (type, listener) => addEventListener(type, listener, { signal: this.ending.signal });
+    // A button that is replaced between press and release would lose its click.
+    listen("pointerdown", (event) => (this.pressing = !this.stage.view.contains(event.target)));
+    for (const type of ["pointerup", "pointercancel"]) listen(type, () => setTimeout(() => this.#released(), 60));
+    listen("keydown", (event) => event.key === "Escape" && !document.querySelector("dialog") && this.clear());
+  }
+
+  scene = null;
+  snapshot = null; // the number under review
+  tool = null; // takes the picture's taps in place of measuring: {hint, tap, grab, marks, panel, exact}
+  lit = null; // the key of the finding that is lit up
+  asMap = false;
+
+  close() {
+    this.ending.abort();
+  }
+
+  #released() {
+    this.pressing = false;
+    if (this.overdue) this.draw();
+  }
+
+  path(route, query = {}) {
+    const search = new URLSearchParams({ ...(this.snapshot === null ? {} : { snapshot: this.snapshot }), ...query });
+    return `games/${encodeURIComponent(this.id)}/${route}?${search}`;
+  }
+
+  get unit() {
+    return localStorage.getItem(`unit for ${this.scene.rules.unit}`) ?? this.scene.rules.unit;
+  }
+
+  set unit(unit) {
+    localStorage.setItem(`unit for ${this.scene.rules.unit}`, unit);
+  }
+
+  say(cm, places = 1) {
+    return `${+(cm / CM_PER_UNIT[this.unit]).toFixed(places + (this.unit === "in"))} ${this.unit}`;
+  }
+
+  get standing() {
+    return this.scene.models.filter((model) => model.standing);
+  }
+
+  get sides() {
+    return [...new Set(this.scene.groups.map((group) => group.side).filter(Boolean))];
+  }
+
+  model = (id) => this.scene.models.find((model) => model.id === id);
+  group = (id) => this.scene.groups.find((group) => group.id === id);
+  members = (id) => this.scene.models.filter((model) => model.group === id && !model.removed);
+  nameOf = (id) => this.model(id)?.label ?? this.group(id)?.name ?? id;
+  toneOf = (side) => (side ? `side-${this.sides.indexOf(side) % 4}` : "side-none");
+
+  /** Loads the scene's picture first, so that marks never lie over the wrong one. */
+  async setScene(scene, pictured = { scene, snapshot: this.snapshot }) {
+    const [ticket, { camera, map, picture }] = [(this.ticket = {}), pictured.scene];
+    const view = this.asMap && camera ? "map" : "camera";
+    const projection = camera && (view === "map" ? mapProjection(camera, map) : cameraProjection(camera));
+    if (picture) {
+      const size = projection?.size ?? picture.size;
+      const corners = map && scene.playing ? [map.low, map.high, [map.low[0], map.high[1]], [map.high[0], map.low[1]]] : [];
+      const edges = corners.length ? corners.map((corner) => projection.toPicture(corner)) : [[0, 0], size];
+      const bound = (pick, axis) => Math.min(Math.max(pick(...edges.map((point) => point[axis])), 0), size[axis]);
+      const whole = [bound(Math.min, 0), bound(Math.min, 1), bound(Math.max, 0), bound(Math.max, 1)];
+      const query = { view, stamp: picture.stamp, ...(pictured.snapshot === null ? {} : { snapshot: pictured.snapshot }) };
+      await this.stage.show(address(this.path("picture", query)), size, view, whole);
+    }
+    if (ticket !== this.ticket) return;
+    [this.scene, this.projection] = [scene, projection];
+    document.title = `${scene.name || "Game"} · Tapeless`;
+    await this.picks.update();
+  }
+
+  async send(command, { quietly = false } = {}) {
+    const { text } = await post(this.path("commands"), command);
+    if (!quietly) toast(text);
+    await this.refresh();
+  }
+
+  useTool(tool) {
+    this.tool = tool;
+    this.draw();
+  }
+
+  clear() {
+    [this.tool, this.lit] = [null, null];
+    return this.picks.set([]);
+  }
+
+  reveal(points) {
+    const most = this.stage.element.clientWidth < 600 ? 3.5 : 1.6;
+    if (this.projection) this.stage.reveal(points.map((point) => this.projection.toPicture(point)), most);
+  }
+
+  revealModels(models) {
+    this.reveal(models.filter((model) => model.standing).map(centreOf));
+  }
+
+  pictured(model) {
+    return outlineOf(model).map((point) => this.projection.toPicture(point, model.z_cm));
+  }
+
+  /** The nearest base, if it is within `reachPx` on the screen. */
+  modelAt(point, reachPx) {
+    const gaps = this.standing.map((model) => [gapTo(this.pictured(model), point), model]);
+    return gaps.filter(([gap]) => gap <= reachPx * this.stage.unit).sort((a, b) => a[0] - b[0])[0]?.[1];
+  }
+
+  get activeTool() {
+    return this.tool ?? this.picks;
+  }
+
+  get wantsLoupe() {
+    return Boolean(this.activeTool.exact);
+  }
+
+  tap(point, aimed) {
+    const cm = this.projection?.toTable(point)?.map((value) => +value.toFixed(2));
+    if (this.scene?.picture && (cm || this.activeTool.uncalibrated)) return this.activeTool.tap({ point, cm, aimed });
+  }
+
+  grab(point) {
+    return this.projection && this.activeTool.grab?.(point);
+  }
+
+  rescaled() {
+    this.overlay.placeLabels();
+  }
+
+  drawMarks(extra = []) {
+    const { findings, marks, shot } = this.scene;
+    const raised = (finding) => isRaised(finding) && !finding.waived && !finding.fixed;
+    const shown = findings.filter((finding) => (this.lit ? finding.key === this.lit : raised(finding) && !this.picks.list.length));
+    const all = [
+      ...marks,
+      ...this.picks.guides,
+      ...this.standing.flatMap(baseMarks),
+      ...shown.flatMap((finding) => finding.marks),
+      ...(shot && !this.lit && !this.picks.list.length ? shot.marks : []),
+      ...this.picks.marks(),
+      ...(this.tool?.marks?.() ?? []),
+      ...(this.shownLayout.marks ?? []),
+      ...extra,
+    ];
+    this.overlay.draw(this.shownLayout.onlyMarks ?? all, this.projection);
+  }
+
+  draw() {
+    if (!this.scene || (this.overdue = this.pressing)) return;
+    const layout = (this.shownLayout = this.layout());
+    redraw(this.tabs, layout.tabs);
+    redraw(this.panel, this.tool?.panel?.() ?? layout.panel);
+    redraw(this.foot, this.tool?.panel ? [] : layout.foot);
+    const back = link("‹", "#/", { "aria-label": "All games", title: "All games" });
+    redraw(this.header, [back, html("h1", { class: "grow" }, layout.title), layout.controls]);
+    const place = `${layout.place} ${this.picks.list.join()} ${Boolean(this.tool)}`;
+    if (place !== this.place) [this.place, this.panel.scrollTop] = [place, 0];
+    this.stage.hint.textContent = this.projection || this.activeTool.uncalibrated ? this.activeTool.hint : "";
+    const switchView = () => ((this.asMap = !this.asMap), this.refresh());
+    this.stage.setTools(
+      this.projection && button(this.asMap ? "Photo" : "Map", switchView),
+      this.scene.picture && icon("−", "Zoom out", () => this.stage.zoom(1 / 2)),
+      this.scene.picture && icon("+", "Zoom in", () => this.stage.zoom(2)),
+    );
+    this.drawMarks();
+  }
+}
