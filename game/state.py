@@ -89,7 +89,7 @@ class State(Strict):
         if fought:
             findings = {f["key"]: f | {"waived": f["key"] in self.waived} for f in self.findings if f["action"] == 0}
         for number, action in list(enumerate(self.actions))[fought:]:
-            for finding in check(Position(table.but(action=action), self.rules)):
+            for finding in sorted(check(Position(table.but(action=action), self.rules)), key=_gravity):
                 key = _incident(finding, action, self.position)
                 shown = _allowing_for_cover(finding, action, table).to_json() | {
                     "key": key,
@@ -111,6 +111,13 @@ class State(Strict):
     def from_json(cls, data: dict[str, Any]) -> State:
         table = data["table"] | {"models": list(data["table"]["models"].values())}
         return validated(cls, data | {"table": table}, "The game")
+
+
+def _gravity(finding: Finding) -> tuple[int, float]:
+    """Of the breaches in one incident, the furthest from its limit speaks for the rest."""
+    if finding.verdict is Verdict.VIOLATION and finding.measured and finding.limit_cm:
+        return finding.verdict.rank, -abs(finding.measured.cm - finding.limit_cm)
+    return finding.verdict.rank, 0
 
 
 def _incident(finding: Finding, action: Action, position: Position) -> str:

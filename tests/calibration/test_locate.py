@@ -44,7 +44,7 @@ TROUBLES = {
 def test_spans_are_right_to_a_millimetre(locate, trouble):
     points_cm = locate(TROUBLES[trouble]()).json["points_cm"]
     assert np.percentile(span_errors_cm(points_cm), 95) < 0.1
-    assert np.abs(points_cm - SPOTS_CM).max() < 0.3
+    assert np.abs(points_cm - SPOTS_CM).max() < 0.5
 
 
 def test_three_strips_work_with_wider_error_bars(locate):

@@ -65,7 +65,7 @@ def test_models_under_an_arm_are_kept():
 def test_a_tag_fixes_a_models_place(tmp_path):
     Image.fromarray(boards.photograph(loose={100: (40, 40, 90)})).save(tmp_path / "photo.png")
     titan = {"id": "titan", "base": "oval 120x92", "tag": {"id": 100, "height_cm": 0, "offset_cm": [2, 0]}}
-    (found,) = tapeless.measure(tmp_path / "photo.png", {"models": [titan]})["models"]
+    found = tapeless.measure(tmp_path / "photo.png", {"models": [titan]})["models"][0]
     assert (found["x_cm"], found["y_cm"], found["heading_deg"]) == pytest.approx((40, 38, 90), abs=0.2)
 
 

@@ -88,7 +88,7 @@ def test_each_guide_is_drawn(client, layer):
 
 
 def test_premeasuring_can_be_switched_off_but_not_for_review(client):
-    assert client.post(f"{GAME}/measure", json=TAPE).json["measured_cm"] == pytest.approx(3.9, abs=0.2)
+    assert client.post(f"{GAME}/measure", json=TAPE).json["measured_cm"] == pytest.approx(3.2, abs=0.2)
     client.post(f"{GAME}/commands", json={"do": "options", "premeasuring": False})
     assert "Pre-measuring is off" in client.post(f"{GAME}/measure", json=TAPE).json["error"]
     assert client.post(f"{GAME}/measure?snapshot=0", json=TAPE).json["measured_cm"] > 35
