@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from game import review
 from game.commands import parse, perform
@@ -171,7 +171,7 @@ class Desk:
         with self._writing(game) as record:
             return review.amend(record, snapshot, parse(data))
 
-    def take_photo(self, game: str, file: BinaryIO) -> str:
+    def take_photo(self, game: str, file: IO[bytes]) -> str:
         referee = self.playing(game)
         text = referee.see(read_picture(file, "That file"), dispensable=True)
         return namer(referee.state)(text or "Nothing has moved")

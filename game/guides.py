@@ -82,7 +82,7 @@ def _seen(position: Position, models: list[Model]) -> Iterator[Mark]:
     model, rule, table = models[0], position.rules.sight, _table(position)
     hull = shapely.union_all([position.shape(m).outline() for m in models]).convex_hull
     eyes = shapely.get_coordinates(shapely.line_interpolate_point(hull.exterior, np.arange(5) / 5, normalized=True))
-    obstacles = [
+    obstacles: list[tuple[Shape, float | None, str, bool]] = [
         (shape, piece.height_cm, kind.sight, is_in(model, piece, shape))
         for piece, kind, shape in position.terrain
         if kind.sight != "open"

@@ -69,7 +69,7 @@ class Look:
             steps = {"undo": record.done[1:], "redo": record.undone}
             extra = {"version": referee.version} | {name: found[-1].text if found else None for name, found in steps.items()}
         if shown:
-            view, stamp = shown.glimpse and shown.glimpse.view, f"{shown.time_s:.3f}"
+            view, stamp = shown.glimpse.view if shown.glimpse else None, f"{shown.time_s:.3f}"
         else:
             view, stamp = stored_view(record, state) if state.table.calibration else None, "blank"
 
@@ -79,7 +79,7 @@ class Look:
 
         trouble = f"Measuring has stopped. {shown.trouble}" if shown and shown.trouble else ""
         refusal = "Pre-measuring is off. Declare the action first, or switch it on under More." * (not state.premeasuring)
-        return cls(state, shown.picture if shown else view and view.picture, view, stamp, describe, refusal, trouble)
+        return cls(state, shown.picture if shown else view.picture if view else None, view, stamp, describe, refusal, trouble)
 
     @classmethod
     def past(cls, record: Record, snapshot: Snapshot) -> Look:
@@ -95,7 +95,7 @@ class Look:
 
     @property
     def camera(self) -> Camera | None:
-        return self.view and self.view.camera
+        return self.view.camera if self.view else None
 
     @cached_property
     def scene(self) -> Json:

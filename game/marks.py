@@ -22,7 +22,8 @@ _SIGNS = {Verdict.VIOLATION: "×", Verdict.TOO_CLOSE: "?", Verdict.NOTICE: "!", 
 class Mark:
     """An area (its outer ring and any holes), a line, or a bare label.
 
-    `kind` is terrain, base, zone, range, reach, seen, unseen, link, move, sight, finding or label; `tone` a side's number or a verdict.
+    `kind` is terrain, base, zone, range, reach, seen, unseen, link, move, sight, finding or label.
+    `tone` is a side's number or a verdict.
     """
 
     kind: str

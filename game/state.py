@@ -83,7 +83,7 @@ class State(Strict):
 
     def judged(self) -> State:
         """With the findings on its actions. A finding's `key` stays the same for as long as the incident lasts."""
-        table, findings = self.table.but(action=next(iter(self.actions), None)), {}
+        table, findings = self.table.but(action=next(iter(self.actions), None)), dict[str, dict[str, Any]]()
         # A charge was judged where it ended. What the fight then does to the position is no fault of the charge.
         fought = any(self.rules.actions[action.kind].guess == "after-assault" for action in self.actions[1:])
         if fought:

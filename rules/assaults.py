@@ -69,7 +69,10 @@ def check_counter_charges(position: Position) -> Iterator[Finding]:
         nearest = [enemy for enemy in free if before[enemy.id] <= min(before.values()) + slack]
         if not any(position.touch(mover, e) or before[e.id] - position.gap(mover, e).cm >= moved / 2 - slack for e in nearest):
             gap = position.gap(mover, nearest[0])
-            text = f"{mover.id} did not counter-charge towards {nearest[0].id}, the nearest enemy, and is now {position.say(gap)} from it."
+            text = (
+                f"{mover.id} did not counter-charge towards {nearest[0].id}, the nearest enemy, "
+                f"and is now {position.say(gap)} from it."
+            )
             yield Finding("counter-charge", Verdict.VIOLATION, (mover.id, nearest[0].id), text, gap, before[nearest[0].id])
 
 
@@ -113,7 +116,10 @@ def check_withdrawal(position: Position) -> Iterator[Finding]:
         if near := [enemy for enemy in near if position.gap(mover, enemy).within(limit_cm) is not Truth.NO]:
             _, enemy, gap = position.nearest([mover], near)
             fate = f"takes {len(near)} damage" if "war-engine" in mover.traits else "is destroyed"
-            text = f"{mover.id} withdrew to {position.say(gap, limit_cm)} from {enemy.id}; within {position.rules.say(limit_cm)} it {fate}."
+            text = (
+                f"{mover.id} withdrew to {position.say(gap, limit_cm)} from {enemy.id}; "
+                f"within {position.rules.say(limit_cm)} it {fate}."
+            )
             yield Finding("withdrawal", forbid(gap.within(limit_cm)), (mover.id, enemy.id), text, gap, limit_cm)
 
 
@@ -132,7 +138,10 @@ def check_standoff(position: Position) -> Iterator[Finding]:
             continue
         _, enemy, gap = position.nearest([aircraft], enemies)
         verdict = forbid(gap.within(limit_cm))
-        text = f"{aircraft.id} is {position.say(gap, limit_cm)} from {enemy.id}, and must stay over {position.rules.say(limit_cm)} from its target"
+        text = (
+            f"{aircraft.id} is {position.say(gap, limit_cm)} from {enemy.id}, "
+            f"and must stay over {position.rules.say(limit_cm)} from its target"
+        )
         if verdict is not Verdict.OK and not action.target:
             verdict, text = Verdict.NOTICE, f"{text}; name the action's target"
         yield Finding("aircraft-standoff", verdict, (aircraft.id, enemy.id), f"{text}.", gap, limit_cm)

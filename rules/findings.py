@@ -84,7 +84,8 @@ class Distance:
 
 
 def _figures(measured: Distance | None, limit_cm: float | None) -> dict[str, float | None]:
-    figures = {"measured_cm": measured and measured.cm, "error_cm": measured and measured.error_cm, "limit_cm": limit_cm}
+    measured_cm, error_cm = (measured.cm, measured.error_cm) if measured else (None, None)
+    figures = {"measured_cm": measured_cm, "error_cm": error_cm, "limit_cm": limit_cm}
     return {key: None if value is None else round(value, 4) for key, value in figures.items()}
 
 

@@ -37,7 +37,7 @@ class Hit:
 
 def _parse(entries: list[str]) -> list[Hit]:
     """`4 ap`, `1 ap ignore-cover`, `2 at lance`, `1 tk`."""
-    hits = []
+    hits: list[Hit] = []
     for entry in entries:
         words = re.sub(r"(ignores?|titan)\s+(cover|killer)", lambda m: f"{m[1].removesuffix('s')}-{m[2]}", entry.lower()).split()
         count = int(words.pop(0)) if words and words[0].isdecimal() else 1
@@ -65,7 +65,7 @@ def front_to_back(
 
 
 def allocate(hits: list[Hit], order: list[Model], covered: set[str]) -> list[tuple[Model, Hit]]:
-    """One each before any takes a second, a war engine taking its DC. Special hits then go where they do the shooter most good."""
+    """One each before any takes a second, a war engine taking its DC. Special hits then go where they favour the shooter."""
     slots, taken, placed = [model for model in order for _ in range(model.counts_as)], dict[int, int](), []
     # Hits that only some units can take go first, and spare light vehicles until last, so that none is wasted.
     for hit in sorted(hits, key=lambda hit: sum(map(hit.harms, slots))):

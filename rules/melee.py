@@ -60,7 +60,10 @@ def ask_assault(position: Position, attackers: list[Model], defenders: list[Mode
             if "broken" not in group.traits:
                 able = {name: truth for name, truth in placed.items() if "no-firefight" not in position.models[name].traits}
                 rows += _rows("support", f"{group.id} supports with", able)
-            text = f"{group.id} {'is' if any_placed is Truth.YES else 'may be'} in a position to support, and takes a blast marker if {group.side} loses."
+            text = (
+                f"{group.id} {'is' if any_placed is Truth.YES else 'may be'} in a position to support, "
+                f"and takes a blast marker if {group.side} loses."
+            )
             rows.append(Row("blast marker", any_placed, tuple(name for name in placed if placed[name] is not Truth.NO), text))
 
     a, b, gap = position.nearest(*armies)
@@ -92,7 +95,10 @@ def ask_counter_charge(position: Position, defenders: list[Model], attackers: li
             continue
         truth = gap.within(reach_cm)
         result = {Truth.YES: "reaches it", Truth.NO: "falls short", Truth.TOO_CLOSE: "may just reach it"}[truth]
-        text = f"{model.id} may go {position.rules.say(reach_cm)} towards {enemy.id}, {position.say(gap, reach_cm)} away, and {result}."
+        text = (
+            f"{model.id} may go {position.rules.say(reach_cm)} towards {enemy.id}, "
+            f"{position.say(gap, reach_cm)} away, and {result}."
+        )
         rows.append(Row("counter-charge", truth, (model.id, enemy.id), text))
     reached = sum(row.truth is Truth.YES for row in rows)
     return Answer(

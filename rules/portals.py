@@ -43,7 +43,10 @@ def _blocked(position: Position, enemy: Model, piece: Terrain, portal: Shape) ->
         cure = f"{listed(loose)} may go elsewhere only once {enemy.id} has been contacted"
     else:
         return None
-    text = f"{piece.id} is {position.say(gap, zone)} from {enemy.id}, whose zone of control is {position.rules.say(zone)}, so {cure}."
+    text = (
+        f"{piece.id} is {position.say(gap, zone)} from {enemy.id}, "
+        f"whose zone of control is {position.rules.say(zone)}, so {cure}."
+    )
     return Finding(RULE, forbid(gap.within(zone)), (enemy.id, piece.id), text, gap, zone)
 
 

@@ -71,7 +71,8 @@ def ask(position: Position, name: str, subjects: Sequence[str], given: Mapping[s
         raise InputError(f"'{name}' is not a question; {suggestion(name, QUESTIONS)}")
     if len(subjects) != question.subjects:
         raise InputError(
-            f"The question '{name}' is about {('no model or group', 'one group', 'two models or groups')[question.subjects]}; name that many."
+            f"The question '{name}' is about {('no model or group', 'one group', 'two models or groups')[question.subjects]}; "
+            "name that many."
         )
     values = validated(Given, dict(given or {}), f"The question '{name}'")
     if unused := sorted(values.model_fields_set - set(question.takes)):

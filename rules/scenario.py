@@ -67,7 +67,10 @@ def _garrison(position: Position, rule: Scenario, side: str, group: str) -> Iter
         return
     gap, model, objective = min(((_gap(position, m, o), m, o) for m in position.movers for o in own), key=lambda row: row[0].cm)
     limit_cm = rule.garrison or 0
-    text = f"The garrison {group} is {position.say(gap, limit_cm)} from {objective.id}, and needs a unit within {position.rules.say(limit_cm)}."
+    text = (
+        f"The garrison {group} is {position.say(gap, limit_cm)} from {objective.id}, "
+        f"and needs a unit within {position.rules.say(limit_cm)}."
+    )
     yield Finding("deployment", require(gap.within(limit_cm)), (model.id, objective.id), text, gap, limit_cm)
 
 
@@ -85,7 +88,10 @@ def check_deployment(position: Position) -> Iterator[Finding]:
     garrison = "garrison" in group.traits and rule.garrison is not None
     limit_cm = _half_cm(position, group.side) if garrison else rule.deployment
     out, model = max(((_extent(position, group.side, m)[1], m) for m in position.movers), key=lambda row: row[0].cm)
-    text = f"{model.id} reaches {position.say(out, limit_cm)} from its own edge, and may deploy within {position.rules.say(limit_cm)}."
+    text = (
+        f"{model.id} reaches {position.say(out, limit_cm)} from its own edge, "
+        f"and may deploy within {position.rules.say(limit_cm)}."
+    )
     yield Finding("deployment", require(out.within(limit_cm)), (model.id,), text, out, limit_cm)
     if garrison:
         yield from _garrison(position, rule, group.side, group.id)

@@ -51,8 +51,8 @@ class Fire:
         if weapon.range_cm is None:
             return rules.assault.firefight if rules.assault and "small-arms" in weapon.rules else None
         moved = shooter.group and "moved" in position.groups[shooter.group].traits
-        moved = moved or (position.action and position.action.start_of(shooter.id) is not None)
-        if "heavy" in weapon.rules and moved:
+        moving = position.action and position.action.start_of(shooter.id) is not None
+        if "heavy" in weapon.rules and (moved or moving):
             return weapon.range_cm / 2
         return weapon.range_cm * (2 if self.given.indirect and "indirect" in weapon.rules else 1)
 

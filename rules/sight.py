@@ -48,7 +48,7 @@ class View:
     def _nearby(self) -> tuple[list[tuple[Terrain, str, Shape]], list[Model]]:
         position, slack = self.position, 4 * max(self.viewer.sigma_cm, self.target.sigma_cm) + 0.01
         corridor = corridor_between(position.shape(self.viewer), position.shape(self.target))
-        terrain = [
+        terrain: list[tuple[Terrain, str, Shape]] = [
             (piece, rule.sight, shape)
             for piece, rule, shape in position.terrain
             if rule.sight != "open" and corridor.distance(shape.core) <= slack + 4 * piece.sigma_cm
@@ -164,7 +164,7 @@ def ask_sight(position: Position, viewers: list[Model], targets: list[Model]) ->
             (viewer, target), truth, line = pair, found, found_line
         if truth is Truth.YES:
             break
-    gap, blockers = position.gap(viewer, target), ()
+    gap, blockers = position.gap(viewer, target), tuple[str, ...]()
     if truth is Truth.YES:
         text = f"{viewer.id} can see {target.id}, {position.say(gap)} away."
     elif truth is Truth.NO:

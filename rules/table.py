@@ -286,16 +286,16 @@ class Table(Strict):
     @model_validator(mode="after")
     def _ids_name_things(self) -> Self:
         tags = [f"tag {model.tag.id}" for model in self.models if model.tag]
-        for ids in (
+        for names in (
             [t.id for t in self.terrain],
             [g.id for g in self.groups],
             [m.id for m in self.models],
             [o.id for o in self.objectives],
             tags,
         ):
-            if repeated := [name for name, times in Counter(ids).items() if times > 1]:
+            if repeated := [name for name, times in Counter(names).items() if times > 1]:
                 raise ValueError(f"the id '{repeated[0]}' is used twice; give each its own")
-        groups, models = {group.id for group in self.groups}, {model.id: model for model in self.models}
+        groups, models, ids = {group.id for group in self.groups}, {model.id for model in self.models}, self.ids
         for model in self.models:
             _named(f"models[{model.id}].group", [model.group], groups, "in groups")
             _named(f"models[{model.id}].aboard", [model.aboard], models, "a model")
@@ -303,7 +303,7 @@ class Table(Strict):
                 raise ValueError(f"'{model.id}' is aboard itself; name its transport")
         _named("edges", self.edges, {group.side for group in self.groups if group.side} or self.edges, "a side")
         for declared in self.declared:
-            _named("declared.between", declared.between, groups | set(models), "a model or group")
+            _named("declared.between", declared.between, ids, "a model or group")
             if declared.between[0] == declared.between[1]:
                 raise ValueError(f"declared.between names '{declared.between[0]}' twice; name the other one")
         if action := self.action:
@@ -316,6 +316,11 @@ class Table(Strict):
             if any(passenger == transport for passenger, transport in loads):
                 raise ValueError("the action has a model carrying itself; name its transport")
         return self
+
+    @property
+    def ids(self) -> set[str]:
+        """Of the models and the groups, which share one set of names."""
+        return {model.id for model in self.models} | {group.id for group in self.groups}
 
     def but(self, **changes: Any) -> Table:
         return self.model_copy(update=changes)

@@ -155,8 +155,8 @@ class Army:
             ring = np.c_[np.cos(angles), np.sin(angles)] * size * rng.uniform(0.22, 0.34)
             return np.vstack([ring, [0, 0]]) if rng.random() < 0.4 else ring
         elif kind.height >= 18:
-            columns, rows = rng.integers(2, 5), 1
+            columns, rows = int(rng.integers(2, 5)), 1
         else:
-            columns, rows = rng.integers(3, 7 if kind.height < 10 else 9), 1 if kind.width < 16 else rng.integers(1, 3)
+            columns, rows = int(rng.integers(3, 7 if kind.height < 10 else 9)), 1 if kind.width < 16 else int(rng.integers(1, 3))
         grid = (np.mgrid[:columns, :rows].reshape(2, -1).T + 0.5) / (columns, rows) - 0.5
         return grid * size * (0.92 if kind.square else 0.7)

@@ -74,8 +74,8 @@ class Game:
         for group, kind, _, _, (x, y) in rows:
             for number, piece in enumerate(self.armies[group.split("-")[0]].unit(kind)):
                 row, column = divmod(number, 2 if kind.count == 4 else 3)
-                at = (x + (column - 1) * (kind.length + 17), y + row * (kind.width + 20))
-                table.set_down(f"{group}.{number + 1}", kind, piece, *at, table.rng.normal(0, 0.2))
+                place = (x + (column - 1) * (kind.length + 17), y + row * (kind.width + 20))
+                table.set_down(f"{group}.{number + 1}", kind, piece, *place, table.rng.normal(0, 0.2))
 
     @staticmethod
     def _grass() -> np.ndarray:

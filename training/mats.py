@@ -55,12 +55,12 @@ def _decorate(rng: Random, textures: Textures, mat: np.ndarray) -> None:
     elif kind == 2:  # medallion
         for ring in sorted(rng.uniform(0.1, 0.95, rng.integers(2, 7)), reverse=True):
             cv2.circle(layer, centre, int(radius * ring), ink(), pick(rng, [-1, 1, 2, 4]), cv2.LINE_AA)
-            shade = ink()
+            spokes = ink()
             for angle in np.linspace(0, math.tau, rng.integers(0, 24), endpoint=False):
                 ends = [
                     (int(radius * (1 + r * math.cos(angle))), int(radius * (1 + r * math.sin(angle)))) for r in (ring, ring * 0.7)
                 ]
-                cv2.line(layer, ends[0], ends[1], shade, 2, cv2.LINE_AA)
+                cv2.line(layer, ends[0], ends[1], spokes, 2, cv2.LINE_AA)
     elif kind == 3:  # paving
         step, shade, turn = rng.integers(10, 45), np.array(ink()), rng.uniform(0, 90)
         axes_of = cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2]

@@ -33,7 +33,7 @@ def noise(rng: Random, side: int, finest: int = 1, coarsest: int = 64, roughness
     total, cell, weight = np.zeros((2, 2), np.float32), coarsest, 1.0
     while cell >= finest:
         size = max(side // cell, 2)
-        total = cv2.resize(total, (size, size), interpolation=cv2.INTER_CUBIC)
+        total = np.asarray(cv2.resize(total, (size, size), interpolation=cv2.INTER_CUBIC), np.float32)
         total += rng.standard_normal((size, size), np.float32) * weight
         cell, weight = cell // 2, weight * roughness
     return cv2.resize(total / total.std(), (side, side), interpolation=cv2.INTER_CUBIC)
@@ -110,7 +110,7 @@ class Palette:
         rng = self.rng
         tile = rng.integers(len(self.textures.tiles) // TILE)
         patches = [rng.uniform(0.45, 0.75), rng.uniform(2, 12)]
-        self.rows.append([*first, *(first if second is None else second), tile, px_per_mm, *patches, grain, gloss])
+        self.rows.append([*first, *(first if second is None else second), int(tile), px_per_mm, *patches, grain, gloss])
         return len(self.rows) - 1
 
     def plain(self, rgb: Vector) -> int:

@@ -27,7 +27,7 @@ class Feature:
 def _blob(rng: Random, across: float) -> np.ndarray:
     angles = np.arange(24) * math.tau / 24
     wobble = sum(rng.uniform(0, 0.3 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in (2, 3, 4))
-    return np.c_[np.cos(angles), np.sin(angles)] * (across / 2 * (1 + wobble))[:, None]
+    return np.c_[np.cos(angles), np.sin(angles)] * np.c_[across / 2 * (1 + wobble)]
 
 
 def _masonry(palette: Palette) -> Livery:
@@ -173,7 +173,7 @@ def token(palette: Palette, size: float) -> Feature:
     if rng.random() < 0.3:
         points = 2 * rng.integers(5, 10)
         flame = palette.plain((0.95, rng.uniform(0.2, 0.7), 0.1))
-        piece.prism(pick(rng, [flame, paint]), regular(points) * across * np.resize([1, 0.55], points)[:, None], thick)
+        piece.prism(pick(rng, [flame, paint]), regular(int(points)) * across * np.resize([1, 0.55], points)[:, None], thick)
     else:
         shape = pick(rng, [DISC, DISC, BOX, frustum(6), frustum(3)])
         piece.add(shape, paint, (0, 0, thick / 2), (across, across, thick))

@@ -19,7 +19,7 @@ def photograph(rng: Random, light: np.ndarray, harshness: float = 1.0) -> bytes:
     light = cv2.GaussianBlur(light, (0, 0), 0.3 + rng.random() ** 2 * 0.8 * harshness)
     warmth, exposure = rng.normal(0.03, 0.11 * harshness), rng.uniform(0.75, 1.35) * (0.25 / light.mean()) ** 0.35
     light = cv2.transform(light, np.diag(exposure * np.exp([warmth, rng.normal(0, 0.03), -warmth])))
-    picture = cv2.pow(np.maximum(light, 1e-5), rng.uniform(0.43, 0.58)) * 255
+    picture: np.ndarray = cv2.pow(np.maximum(light, 1e-5), rng.uniform(0.43, 0.58)) * 255
     picture += rng.standard_normal(picture.shape, np.float32) * (0.5 + rng.random() ** 2 * 5 * harshness)
     if rng.random() < 0.5:
         picture += (picture - cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2))) * rng.uniform(0, 1) * harshness

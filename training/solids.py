@@ -102,4 +102,4 @@ class Piece:
 
 
 def pick(rng: Random, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]

@@ -44,8 +44,8 @@ def render_table(number: int, textures: Textures, folder: Path) -> None:
     take("empty", number)
     for side in ("one", "two"):
         army = Army(table.palette, table.mat_colour)
-        for group in range(1, 8):
-            table.deploy(f"{side}-{group}", army, random_kind(table.rng, scale))
+        for count in range(1, 8):
+            table.deploy(f"{side}-{count}", army, random_kind(table.rng, scale))
     take("deployed", number)
     kinds = {name.split(".")[0]: model.kind for name, model in table.models.items()}
     counts, movers = Counter(name.split(".")[0] for name in table.models), list(kinds)[1::5]

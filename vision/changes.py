@@ -46,7 +46,7 @@ class Change:
         )
 
     def boxes(self, margin_cm: float, also_cm: Sequence[np.ndarray] = ()) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The corners of boxes that do not overlap and hold every change bigger than a speck and some more points, with a margin."""
+        """The corners of separate boxes that hold, with a margin, every change bigger than a speck and some more points."""
         cell_px = 6
         cells = cv2.resize(self.mask * 255, None, fx=1 / cell_px, fy=1 / cell_px, interpolation=cv2.INTER_AREA) > 90
         for point in also_cm:

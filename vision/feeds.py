@@ -81,7 +81,7 @@ def _decoded(jpeg: bytes) -> Picture:
 
 
 def mjpeg(address: str) -> Iterator[Loader]:
-    """A multipart stream, or an address that gives one JPEG each time. OpenCV would decode every frame, and stalls others' opens."""
+    """A multipart stream, or an address that gives one JPEG each time. OpenCV would decode every frame, and hang on a stall."""
     request, parts = urllib.request.Request(without_password(address)), urlsplit(address)
     if parts.username:
         login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"

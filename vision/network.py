@@ -58,7 +58,7 @@ def _sigmoid(values: np.ndarray) -> np.ndarray:
 
 
 class Maps:
-    """The network's output for one picture. `lean` gives the camera's lean at the picture's top left, and its change per pixel."""
+    """The network's output for one picture. `lean` is the camera's lean at the top left, and its change per pixel."""
 
     def __init__(self, rgb: np.ndarray, lean: tuple[np.ndarray, float] | None = None) -> None:
         height, width = rgb.shape[:2]

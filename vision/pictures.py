@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import cv2
 import numpy as np
@@ -35,7 +35,7 @@ class Picture:
         return self.rgb.shape[1], self.rgb.shape[0]
 
 
-def _decode(source: Path | BinaryIO) -> Picture:
+def _decode(source: Path | IO[bytes]) -> Picture:
     with Image.open(source, formats=["JPEG", "PNG", "WEBP", "HEIF"]) as image:
         if image.width * image.height > MAX_MEGAPIXELS * 1e6:
             raise Image.DecompressionBombError
@@ -49,7 +49,7 @@ def _decode(source: Path | BinaryIO) -> Picture:
         return Picture(rgb, film_mm / _FILM_DIAGONAL_MM * math.hypot(*image.size) if known and film_mm else None)
 
 
-def read_picture(source: Path | BinaryIO, name: str = "") -> Picture:
+def read_picture(source: Path | IO[bytes], name: str = "") -> Picture:
     name = name or str(source)
     try:
         with warnings.catch_warnings(action="ignore"):  # Pillow warns of large pictures and of odd EXIF

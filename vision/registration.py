@@ -100,8 +100,8 @@ class Registration:
         lens = Camera(picture.size_wh, values, like.doubts)
         rays = lens.rays_from_px(points_px) @ lens.axes.T
         flat = rays[:, :2] / rays[:, 2:]
-        agree = cv2.findHomography(points_cm, flat, cv2.USAC_MAGSAC, 0.003, maxIters=20000)[1]
-        if agree is None or (agree := agree.ravel() > 0).sum() < 12:
+        inliers = cv2.findHomography(points_cm, flat, cv2.USAC_MAGSAC, 0.003, maxIters=20000)[1]
+        if inliers is None or (agree := inliers.ravel() > 0).sum() < 12:
             return None
         _, turn, shift = cv2.solvePnP(np.c_[points_cm[agree], np.zeros(agree.sum())], flat[agree], np.eye(3), np.zeros(4))
         axes = cv2.Rodrigues(turn)[0]

@@ -41,7 +41,7 @@ class _Glance:
             return True
         gain = (np.array(cv2.mean(self.thumb)[:3]) + 1) / (np.array(cv2.mean(other.thumb)[:3]) + 1)
         step = cv2.absdiff(self.thumb, cv2.transform(other.thumb, np.diag(gain)))
-        return np.count_nonzero(step > 14 + 5 * cv2.mean(step)[1]) > 10
+        return int(np.count_nonzero(step > 14 + 5 * cv2.mean(step)[1])) > 10
 
 
 class Settler:

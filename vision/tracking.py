@@ -77,10 +77,10 @@ def _on_the_table(table: Table, candidates: list[Candidate], fixed: list[Model],
     ]
 
 
-def _weighed(view: View, candidates: list[Candidate], table: Table, against_empty: Change | None) -> list[Candidate]:
+def _weighed(view: View, candidates: list[Candidate], table: Table, empty: View | None) -> list[Candidate]:
     """What looks just as it did on the empty table is scenery, and what lies on a printed tag is probably the tag."""
     tags = np.array([centre for tag_id, centre in (table.tags_cm or {}).items() if tag_id < FIRST_MODEL_TAG]).reshape(-1, 2)
-    weighed = []
+    weighed, against_empty = [], Change(empty.coarse, view.coarse) if empty else None
     for candidate in candidates:
         odds = candidate.odds
         if candidate.outline[4] > TAG_CM * 0.7 and (np.linalg.norm(tags - candidate.centre, axis=1) < 2).any():
@@ -102,7 +102,7 @@ def _strangers(view: View, table: Table, candidates: list[Candidate]) -> tuple[l
         np.array([c.colours for c in candidates]),
         np.array([(base.length_cm, base.width_cm) for base, _ in bases]),
     )
-    taken, models, groups = {thing.id for thing in (*table.models, *table.groups)}, [], {}
+    taken, models, groups = table.ids, [], {}
 
     def unused(stem: str) -> str:
         name = next(name for number in range(1, len(taken) + 2) if (name := f"{stem}{number}") not in taken)
@@ -170,7 +170,7 @@ def observe(
         if m.id in tagged or (m.state == "placed" and m.x_cm is not None)
     ]
     candidates = _on_the_table(table, find_candidates(view, table.terrain), fixed, ignore)
-    matching = Matching(table, _weighed(view, candidates, table, empty and Change(empty.coarse, view.coarse)))
+    matching = Matching(table, _weighed(view, candidates, table, empty))
     sought = [model for model in _in_play(table) if model.id not in {m.id for m in fixed}]
     for reach_cm in (0.4, ROUGH_CM):
         matching.stayers([m for m in sought if m.x_cm is not None and m.id not in matching.found], reach_cm)
@@ -215,7 +215,7 @@ def follow(
     recheck: Sequence[str] = (),
     ignore: Sequence[Point] = (),
 ) -> Sighting:
-    """A later picture. Given the `looks` from the last call, only the parts that changed, and the models to `recheck`, are searched."""
+    """A later picture. Given the last call's `looks`, only what changed, and the models to `recheck`, are searched."""
     change, tagged = Change(before.coarse, view.coarse), place_tagged(view, table)
     widest_cm = max((model.size.length_cm for model in table.models), default=0)
     standing = [m for m in _in_play(table) if m.x_cm is not None and m.id not in tagged]
@@ -234,7 +234,7 @@ def follow(
     fixed += [m for m in standing if m.id not in altered or (m.state == "placed" and m.id not in changed)]
     candidates = _on_the_table(table, find_candidates(view, table.terrain, boxes), fixed, ignore)
     candidates = [c for c in candidates if _within(boxes, view.camera.seeming(c.centre, c.z_cm), 2, view)]
-    matching = Matching(table, _weighed(view, candidates, table, empty and Change(empty.coarse, view.coarse)), looks)
+    matching = Matching(table, _weighed(view, candidates, table, empty), looks)
     sought = [m for m in watched if m.state != "placed" or m.id in changed]
     matching.stayers(sought, changed=changed)
     steady = set(matching.found) | {m.id for m in table.models if m.id in tagged and m.x_cm is not None}

@@ -37,7 +37,7 @@ def _check_secret(secret: str) -> ResponseReturnValue | None:
         response = redirect("/")
         response.set_cookie(cookie, secret, httponly=True, samesite="Lax")
         return response
-    if not (opens(request.cookies.get(cookie)) or opens(request.authorization and request.authorization.token)):
+    if not (opens(request.cookies.get(cookie)) or opens(request.authorization.token if request.authorization else None)):
         abort(403, "This game is shared with a secret; scan the QR code on the laptop.")
     return None
 

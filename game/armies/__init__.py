@@ -62,7 +62,8 @@ def read_list(data: bytes, name: str) -> ArmyList:
 
 def as_table(army: ArmyList, side: str, profiles: Mapping[str, dict[str, Any]]) -> tuple[dict[str, Any], list[str]]:
     """A table file, and the names whose base had to be guessed. A remembered profile comes before what the list says."""
-    remembered, groups, models, guessed = {name.casefold(): profile for name, profile in profiles.items()}, [], [], {}
+    remembered = {name.casefold(): profile for name, profile in profiles.items()}
+    groups, models, guessed = list[dict[str, Any]](), [], {}
     for unit in army.units:
         stem = re.sub(r"\W+", "-", unit.name.lower()).strip("-")[:60] or "unit"
         groups.append(

@@ -59,7 +59,7 @@ def without(state: State, names: Collection[str]) -> State:
     """Forgets models, every mention of them, and the groups that they leave empty."""
     models = [m.but(aboard=None) if m.aboard in names else m for m in state.table.models if m.id not in names]
     groups = [group for group in state.table.groups if any(model.group == group.id for model in models)]
-    known = {thing.id for thing in (*models, *groups)}
+    known = state.table.but(models=models, groups=groups).ids
 
     def purged(action: Action) -> Action:
         keyed = {key: {n: v for n, v in getattr(action, key).items() if n in known} for key in ("start", "paths", "moves")}

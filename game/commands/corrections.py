@@ -172,7 +172,7 @@ class Embark(Command):
     transport: Id | None = None
 
     def apply(self, state: State, view: View | None) -> Outcome:
-        position, riders, loads = state.position, [], {}
+        position, riders, loads = state.position, [], dict[str, str]()
         for model in models_named(state, self.models):
             at = model.centre if model.x_cm is not None else state.last_seen.get(model.id)
             carriers = [

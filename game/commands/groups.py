@@ -41,7 +41,7 @@ class EditGroup(Command):
             raise InputError("A new group needs models; lasso some first.")
         if self.id is None:
             side = Counter(map(state.position.side, joining)).most_common(1)[0][0]
-            group = Group(id=unused_id("group-", [*state.position.groups, *state.position.models]), side=side)
+            group = Group(id=unused_id("group-", state.table.ids), side=side)
         else:
             group = group_named(state, self.id)
         group = edited(group, self.group)
@@ -80,10 +80,11 @@ class AddArmy(Command):
 
     def apply(self, state: State, view: View | None) -> Outcome:
         army = validated(Table, {key: self.army.get(key) for key in ("groups", "models")}, "The army")
-        taken, names = {*state.position.groups, *state.position.models}, dict[str | None, str]()
-        for thing in (*army.groups, *army.models):
-            stem = f"{names.get(thing.group, 'model')}." if isinstance(thing, Model) else f"{self.side}-"
-            taken.add(names.setdefault(thing.id, unused_id(stem, taken)))
+        taken, names = state.table.ids, dict[str | None, str]()
+        for group in army.groups:
+            taken.add(names.setdefault(group.id, unused_id(f"{self.side}-", taken)))
+        for model in army.models:
+            taken.add(names.setdefault(model.id, unused_id(f"{names.get(model.group, 'model')}.", taken)))
         groups = [g.model_copy(update={"id": names[g.id], "name": g.name or g.id, "side": self.side}) for g in army.groups]
         models = [m.off_table(id=names[m.id], group=names.get(m.group), aboard=names.get(m.aboard)) for m in army.models]
         return with_groups(state, *groups).with_models(*models), f"{len(groups)} groups joined {self.side}"

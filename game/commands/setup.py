@@ -167,7 +167,7 @@ class Erase(Command):
 
     def apply(self, state: State, view: View | None) -> Outcome:
         table = state.table
-        if self.id not in {thing.id for thing in (*table.terrain, *table.objectives)}:
+        if self.id not in [piece.id for piece in table.terrain] + [objective.id for objective in table.objectives]:
             raise InputError(f"There is no terrain or objective '{self.id}'.")
         table = table.but(
             terrain=[t for t in table.terrain if t.id != self.id],

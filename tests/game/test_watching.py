@@ -78,9 +78,10 @@ def test_nothing_settles_while_a_hand_moves_or_the_focus_hunts():
     still, hand, soft = (
         Picture(np.array(image)) for image in (sharp, Image.open(photo(HAND)), sharp.filter(ImageFilter.GaussianBlur(2)))
     )
-    frames = [still] * 4 + [hand, still] * 3 + [soft] * 6 + [still] * 4
+    moved = read_picture(photo(IN_ZONE))
+    frames = [still] * 4 + [hand, still] * 3 + [soft] * 6 + [still] * 4 + [hand] + [moved] * 4
     phases = [settler.watch(picture, number / 4) for number, picture in enumerate(frames)]
-    assert [frames[number] for number, phase in enumerate(phases) if phase == "settled"] == [still, still]
+    assert [number for number, phase in enumerate(phases) if phase == "settled"] == [2, len(frames) - 2]
 
 
 def test_a_change_of_light_and_a_bump_make_no_event(referee):

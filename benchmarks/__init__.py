@@ -1,0 +1,1 @@
+"""Speed and whole-game measurements. `docs/accuracy.md` gives the commands and the figures."""
