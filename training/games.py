@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,75 +16,64 @@ import cv2
 import numpy as np
 
 from training import scenery
-from training.armies import Army, Kind
-from training.paint import Textures, noise
+from training.armies import Army
+from training.matches import MATCHES, RIDERS, Match
+from training.paint import Palette, Textures, noise
 from training.scene import lamps
 from training.solids import BOX, Piece
-from training.tabletop import Tabletop, base_text, framing
+from training.tabletop import MAT_PX_PER_MM, Tabletop, base_text, framing
 from training.validation import as_toml
 
-Row = tuple[str, Kind, int, list[str], tuple[float, float]]  # group, kind, speed, traits, and where it deploys
-EPIC: list[Row] = [
-    ("red-guard", Kind("stand", 40, 12, True, 8, 6), 15, ["infantry"], (370, 190)),
-    ("red-tanks", Kind("vehicle", 40, 20, True, 11, 4), 20, ["vehicle"], (680, 200)),
-    ("red-carriers", Kind("hull", 36, 23, True, 12, 2), 30, ["vehicle", "transport", "unbased"], (900, 170)),
-    ("red-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (200, 200)),
-    ("blue-raiders", Kind("stand", 25, 25, False, 8, 6), 15, ["infantry"], (330, 640)),
-    ("blue-scouts", Kind("stand", 20, 20, True, 8, 4), 15, ["infantry", "scout"], (940, 690)),
-    ("blue-armour", Kind("vehicle", 40, 20, True, 11, 4), 25, ["vehicle"], (700, 620)),
-]
-RIDERS = Kind("stand", 25, 25, False, 8, 3)
-SKIRMISH: list[Row] = [
-    ("red-squad", Kind("figure", 25, 25, False, 30, 6), 15, ["infantry"], (330, 190)),
-    ("red-heavies", Kind("figure", 40, 40, False, 42, 3), 15, ["infantry"], (850, 190)),
-    ("blue-squad", Kind("figure", 32, 32, False, 34, 6), 15, ["infantry"], (330, 620)),
-    ("blue-riders", Kind("beast", 60, 35, False, 45, 2), 30, ["bike"], (850, 620)),
-]
+
+def _grass(side_px: int) -> np.ndarray:
+    rng = np.random.default_rng(1)
+    patches = np.clip(noise(rng, side_px, 4, 256, 0.7) * 0.3 + 0.4, 0, 1)[..., None]
+    colours = np.array([122, 140, 84]) * (1 - patches) + np.array([160, 146, 104]) * patches
+    return np.clip(colours * (1 + 0.05 * noise(rng, side_px, 2, 16)[..., None]), 0, 255).astype(np.uint8)
+
+
+def _stonework(palette: Palette, kind: str, height: float) -> scenery.Feature:
+    """A plain grey building or ruin of a set size."""
+    maker, extent, extra = (scenery.building, (150, 70), 60) if kind == "building" else (scenery.ruins, (110, 110), 0)
+    first_paint, features = len(palette.rows), (maker(palette, height + extra) for _ in range(9999))
+    feature = next(
+        f
+        for f in features
+        if np.abs(np.ptp(f.outline, axis=0) - extent).max() < 12 and 30 < len(f.piece.parts) < 190 and f.piece.parts[0][0] is BOX
+    )
+    for paint in palette.rows[first_paint:]:
+        paint[:6] = np.outer(palette.rng.uniform(0.4, 0.7, 2), (1, 0.97, 0.92)).ravel()
+        paint[6] = 3  # a tile of plain noise
+    squash = np.diag([1, 1, height / feature.height, 1])
+    return replace(
+        feature, piece=Piece([(mesh, squash @ matrix, paint) for mesh, matrix, paint in feature.piece.parts]), height=height
+    )
+
+
+def _landscape(palette: Palette, kind: str, height: float) -> scenery.Feature:
+    """A small hill, or a small leafy wood with no base."""
+    features = ((scenery.hill if kind == "hill" else scenery.woods)(palette, height) for _ in range(9999))
+    small = (f for f in features if np.ptp(f.outline, axis=0).max() < 140)
+    return next(f for f in small if kind == "hill" or (f.floor == 0.1 and len(f.piece.parts) > 200))
 
 
 class Game:
-    def __init__(self, folder: Path, rows: list[Row], size_wh: tuple[int, int], hands: bool) -> None:
-        self.folder, self.rows, self.hands, self.frames = folder, rows, hands, list[dict[str, Any]]()
-        self.table = table = Tabletop(2_000_003, Textures(None), (1200, 800), self._grass())
-        self.shot = framing(table.size, size_wh, 66, (-0.04, 0.01))
-        first_paint, size = len(table.palette.rows), 35 if rows is EPIC else 65
-        for maker, at, extent in ((scenery.building, (650, 405), (150, 70)), (scenery.ruins, (1100, 370), (110, 110))):
-            features = (maker(table.palette, size + 60 * (maker is scenery.building)) for _ in range(999))
-            feature = next(
-                f
-                for f in features
-                if np.abs(np.ptp(f.outline, axis=0) - extent).max() < 12
-                and 30 < len(f.piece.parts) < 190
-                and f.piece.parts[0][0] is BOX
-            )
-            squat = Piece(
-                [(mesh, np.diag([1, 1, size / feature.height, 1]) @ matrix, paint) for mesh, matrix, paint in feature.piece.parts]
-            )
-            table.layout.add(replace(feature, piece=squat, height=size), (*at, 0.03))
-        for paint in table.palette.rows[first_paint:]:
-            paint[:6] = np.outer(table.rng.uniform(0.4, 0.7, 2), (1, 0.97, 0.92)).ravel()
-            paint[6] = 3  # a tile of plain noise
-        woods = (scenery.woods(table.palette, size) for _ in range(999))
-        table.layout.add(
-            next(f for f in woods if np.ptp(f.outline, axis=0).max() < 140 and f.floor == 0.1 and len(f.piece.parts) > 200),
-            (130, 410, 0),
-        )
+    def __init__(self, folder: Path, match: Match, hands: bool) -> None:
+        self.folder, self.match, self.hands, self.frames = folder, match, hands, list[dict[str, Any]]()
+        self.table = table = Tabletop(2_000_003, Textures(None), match.size, _grass(round(match.size[0] * MAT_PX_PER_MM)))
+        self.shot = framing(table.size, match.picture_wh, 66, (-0.04, 0.01))
+        for terrain, x, y in match.sites:
+            maker = _landscape if terrain in ("hill", "woods") else _stonework
+            table.layout.add(maker(table.palette, terrain, match.terrain_height), (x, y, 0.03))
         self.armies = {
             side: Army(table.palette, table.mat_colour, np.array(rgb))
             for side, rgb in (("red", (0.8, 0.13, 0.1)), ("blue", (0.15, 0.3, 0.85)))
         }
-        for group, kind, _, _, (x, y) in rows:
+        for group, kind, _, _, (x, y) in match.rows:
             for number, piece in enumerate(self.armies[group.split("-")[0]].unit(kind)):
                 row, column = divmod(number, 2 if kind.count == 4 else 3)
                 place = (x + (column - 1) * (kind.length + 17), y + row * (kind.width + 20))
                 table.set_down(f"{group}.{number + 1}", kind, piece, *place, table.rng.normal(0, 0.2))
-
-    @staticmethod
-    def _grass() -> np.ndarray:
-        rng = np.random.default_rng(1)
-        patches = np.clip(noise(rng, 1920, 4, 256, 0.7) * 0.3 + 0.4, 0, 1)[..., None]
-        colours = np.array([122, 140, 84]) * (1 - patches) + np.array([160, 146, 104]) * patches
-        return np.clip(colours * (1 + 0.05 * noise(rng, 1920, 2, 16)[..., None]), 0, 255).astype(np.uint8)
 
     def take(self, kind: str, **expected: Any) -> None:
         jpeg, truth = self.table.photograph(self.shot, 5)
@@ -125,7 +116,7 @@ class Game:
         self.table.layout.add(scenery.dice(self.table.palette, 0), (x, y, 0.4))
         self.take("dice")
 
-    def epic(self) -> Iterator[str]:
+    def sample(self) -> Iterator[str]:
         """Yields each group that has been activated. Distances are millimetres."""
         table, act = self.table, self.activate
         yield act("blue-raiders", 20, -80, "advance")
@@ -150,19 +141,34 @@ class Game:
         yield act("blue-armour", 20, 70, "advance")
         yield act("red-tanks", 100, -60, "advance")
         yield act("blue-raiders", 0, 30, "advance", then=lambda: self.shift("blue-raiders.3", -85, 10))
-        yield from self.marches([row[0] for row in self.rows])
+        yield from self.marches(45, 0, "advance")
 
-    def marches(self, groups: list[str]) -> Iterator[str]:
+    def marches(self, dx: float, dy: float, action: str) -> Iterator[str]:
         """Legal moves to and fro, without end."""
-        for turn in range(1000):
-            for group in groups:
-                way = (1 if turn % 2 else -1) * (1 if group.startswith("red") else -1)
-                step = (45 * way, 0) if self.rows is EPIC else (30 * way, -70 * way)
-                yield self.activate(group, *step, "advance" if self.rows is EPIC else "move")
+        for turn in itertools.count():
+            for group, *_ in self.match.rows:
+                way = (-1 if turn % 2 else 1) * (1 if group.startswith("red") else -1)
+                yield self.activate(group, -dx * way, dy * way, action)
+
+    def skirmish(self) -> Iterator[str]:
+        return self.marches(30, 70, "move")
+
+    def tournament(self) -> Iterator[str]:
+        """Moves to and fro. Every fifth follows dice and a casualty; in the first turn every seventh leaves a straggler."""
+        for number, (group, kind, *_) in enumerate(itertools.cycle(self.match.rows)):
+            way = -1 if number // len(self.match.rows) % 2 else 1
+            forward = 1 if group.startswith("red") else -1
+            if number % 5 == 4 and kind.count > 1:
+                self.table.lift(max(name for name in self.table.models if name.startswith(f"{group}.")))
+                self._roll_dice(self.table.rng.uniform(300, 1500), 60 if way > 0 else 1140)
+            turn, place = divmod(number, len(self.match.rows))
+            straggle = {0: -85, 1: 85}.get(turn, 0) * (place % 7 == 6 and kind.count > 1)
+            sidestep = partial(self.shift, f"{group}.1", straggle, 0)
+            yield self.activate(group, 100 * way, 25 * way * forward, "advance", ("coherency",) * (straggle < 0), sidestep)
 
     def setup(self) -> dict[str, Any]:
         models: list[dict[str, Any]] = []
-        for group, kind, speed, traits, _ in self.rows:
+        for group, kind, speed, traits, _ in self.match.rows:
             models.append(
                 {
                     "group": group,
@@ -180,11 +186,11 @@ class Game:
                 )
         return {
             "format": 1,
-            "ruleset": "epic-ragnarok" if self.rows is EPIC else "homebrew-28mm",
-            "width_cm": 120,
-            "depth_cm": 80,
+            "ruleset": self.match.ruleset,
+            "width_cm": self.match.size[0] / 10,
+            "depth_cm": self.match.size[1] / 10,
             "terrain": self.table.terrain(),
-            "groups": [{"id": row[0], "side": row[0].split("-")[0]} for row in self.rows],
+            "groups": [{"id": row[0], "side": row[0].split("-")[0]} for row in self.match.rows],
             "models": models,
         }
 
@@ -193,13 +199,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--activations", type=int, default=12)
-    parser.add_argument("--skirmish", action="store_true", help="28mm, in place of Epic")
+    parser.add_argument("--match", choices=MATCHES, default="sample")
     parser.add_argument("--hands", action="store_true", help="add a frame with an arm before each activation")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    game = Game(args.folder, SKIRMISH if args.skirmish else EPIC, (1920, 1080), args.hands)
+    game = Game(args.folder, MATCHES[args.match], args.hands)
     game.take("opening")
-    script = game.marches(["red-squad", "blue-squad", "red-heavies", "blue-riders"]) if args.skirmish else game.epic()
+    script = getattr(game, args.match)()
     for _ in range(args.activations):
         next(script)
     (args.folder / "setup.toml").write_text(as_toml(game.setup()))

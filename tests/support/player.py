@@ -89,18 +89,18 @@ class Player:
         x, y = self.page.evaluate(script, [float(value) + 0.5 for value in pixel])
         return x, y
 
-    def pixel_of(self, point_cm: Sequence[float]) -> list[float]:
+    def pixel_of(self, point_cm: Sequence[float], z_cm: float = 0) -> list[float]:
         """By the stored camera and not the page's, so that the page's own sums are tested."""
         assert self.data
         stored = Record(self.data / "games" / self.game, writing=False).state["table"]["calibration"]
-        return Camera.from_json(stored).px_from_table_cm(np.array(point_cm[:2], float)).tolist()
+        return Camera.from_json(stored).px_from_table_cm(np.array(point_cm[:2], float), z_cm=z_cm).tolist()
 
     def tap_pixel(self, pixel: Sequence[float]) -> None:
         self.taps += 1
         (self.page.touchscreen.tap if self.touch else self.page.mouse.click)(*self.on_screen(pixel))
 
-    def tap(self, point_cm: Sequence[float]) -> None:
-        self.tap_pixel(self.pixel_of(point_cm))
+    def tap(self, point_cm: Sequence[float], z_cm: float = 0) -> None:
+        self.tap_pixel(self.pixel_of(point_cm, z_cm))
 
     def zoom_out(self) -> None:
         for _ in range(2):

@@ -1,0 +1,60 @@
+"""Times `measure` on a game's opening photo: stage by stage, and as a whole process with its memory."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import cv2
+
+from benchmarks.common import game_from_arguments, seconds, show, yardstick_s
+from game import viewing
+from rules.check import check
+from rules.position import read_position
+from tests.support.servers import COMMAND
+from vision.candidates import find_candidates
+from vision.pictures import read_picture
+from vision.plan import straighten
+from vision.tracking import observe
+
+# A child's peak counts its parent's memory at the fork, so a small process stands between.
+_PEAK = (
+    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def whole_process(what: str, photo: Path, setup: Path, yardstick: float) -> None:
+    command = [*COMMAND, "measure", str(photo), "--table", str(setup), "--json"]
+    show(what, seconds(lambda: subprocess.run(command, check=True, capture_output=True), 5), yardstick)
+    peak_kb = subprocess.run([sys.executable, "-c", _PEAK, *command], check=True, capture_output=True).stdout.split()[-1]
+    print(f"{'  its peak memory':44}{int(peak_kb) / 1000:7.0f} MB")
+
+
+def main() -> None:
+    folder, frames = game_from_arguments(__doc__)
+    photo, setup = folder / frames[0]["file"], folder / "setup.toml"
+    yardstick, position, picture = yardstick_s(photo), read_position(setup), read_picture(photo)
+    table = position.table
+    view = viewing.view_of(picture, table, viewing.calibrated(picture, table, viewing.Markers()))
+    found = observe(view, table).table
+    stages = {
+        "decoding": lambda: read_picture(photo),
+        "tags and calibration": lambda: viewing.calibrated(picture, table, viewing.Markers()),
+        "straightening": lambda: straighten(picture.rgb, view.camera, view.low_cm, view.high_cm),
+        "network and free outlines": lambda: find_candidates(view, table.terrain),
+        "the same, with labels and true outlines": lambda: observe(view, table),
+        "rules": lambda: check(position.with_table(found)),
+    }
+    for name, stage in stages.items():
+        show(name, seconds(stage, 3), yardstick)
+    whole_process("the whole process", photo, setup, yardstick)
+    with tempfile.TemporaryDirectory() as scratch:
+        zoom, large = (48e6 / picture.grey.size) ** 0.5, Path(scratch, "large.jpg")
+        cv2.imwrite(str(large), cv2.resize(picture.rgb[..., ::-1], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
+        whole_process("the whole process, enlarged to 48 MP", large, setup, yardstick)
+
+
+if __name__ == "__main__":
+    main()
