@@ -87,8 +87,8 @@ class Look:
         view = stored_view(record, state)
 
         def describe() -> Json:
-            corrected = scenes.findings_json(state, state.findings) if snapshot.amendments else None
-            late = {"amendments": [text for text, _ in snapshot.amendments], "corrected_findings": corrected}
+            corrected = scenes.findings_json(state, state.findings) if snapshot.corrections else None
+            late = {"amendments": snapshot.corrections, "notes": snapshot.notes, "corrected_findings": corrected}
             return scenes.scene_json(state, snapshot.shown, snapshot.loss_marks()) | late | {"premeasuring": True, "offers": []}
 
         return cls(state, view.picture, view, f"{snapshot.steps[0].time_s:.3f}-{state.picture}", describe)

@@ -113,7 +113,7 @@ def html_report(record: Record, progress: Progress) -> bytes:
     disputed = [
         s
         for s, row in zip(snapshots, summaries, strict=True)
-        if row["findings"] or any(note["bookmark"] for note in row["notes"])
+        if row["findings"] or row["amendments"] or any(note["bookmark"] for note in row["notes"])
     ]
     pictures, wanted = {}, {s.number: s for s in [*(turn[-1] for turn in turns), *disputed[:MAX_DISPUTE_PICTURES]]}
     for number, snapshot in wanted.items():

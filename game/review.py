@@ -46,6 +46,18 @@ class Snapshot:
         return State.from_json(data)
 
     @property
+    def corrections(self) -> list[str]:
+        """What was changed after the game, other than by a note."""
+        return [text for text, patch in self.amendments if patch.keys() != {"notes"}]
+
+    @property
+    def notes(self) -> list[Json]:
+        """Those that were added in review are marked `late`."""
+        at_the_table = self.data["notes"]
+        notes = next((patch["notes"] for _, patch in reversed(self.amendments) if "notes" in patch), at_the_table)
+        return [note if note in at_the_table else note | {"late": True} for note in notes]
+
+    @property
     def shown(self) -> list[Json]:
         """The findings as players last saw them, and those that were raised and then put right."""
         last = {finding["key"]: finding for finding in self.data["findings"]}
@@ -88,9 +100,9 @@ class Snapshot:
             "losses": self.losses,
             "groups": sorted(involved - {None}),
             "findings": [finding for finding in self.shown if finding["verdict"] in ("violation", "too-close")],
-            "notes": data["notes"],
+            "notes": self.notes,
             "declared": [step.text for step in self.steps if step.kind == "declared"],
-            "amendments": [text for text, _ in self.amendments],
+            "amendments": self.corrections,
         }
 
     def loss_marks(self) -> Iterator[Mark]:

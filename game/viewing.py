@@ -86,7 +86,7 @@ def by_markers(picture: Picture, table: Table, markers: Markers) -> Calibration:
     if markers.corners_px is not None:
         if not (table.width_cm and table.depth_cm):
             raise InputError("Corners need the table's size; give width_cm and depth_cm in the table file.")
-        return from_corners(markers.corners_px, (table.width_cm, table.depth_cm), picture.size_wh, hints)
+        return from_corners(markers.corners_px, (table.width_cm, table.depth_cm), picture.grey, hints)
     found = calibrate(picture.grey, hints, survey=markers.survey, width_cm=table.width_cm)
     return found if markers.survey else _tied_to_remembered_tags(found.rescaled(markers.spacing_cm / SPACING_CM), table)
 

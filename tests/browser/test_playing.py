@@ -147,7 +147,7 @@ def test_eight_tabs_and_twenty_reloads_all_follow_the_game(sit_down, game_folder
     for page in others:
         page.goto(player.server.printed)
     for _ in range(20):
-        player.page.reload(wait_until="commit")
+        player.page.reload()
     player.press("Waive")
     for page in others:
         expect(page.get_by_text("Violation, waived")).to_be_attached()

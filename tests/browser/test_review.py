@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.samples import OPENING, place
+from tests.support.samples import IN_ZONE, OPENING, place
 
 
 def test_review_and_the_report_that_it_writes(sit_down, screen, game_folder, tmp_path):
@@ -28,6 +28,9 @@ def test_review_and_the_report_that_it_writes(sit_down, screen, game_folder, tmp
     player.press("Note…")
     player.write("What happened", "<img src=x> was nudged")
     player.press("Save")
+    player.sees("Note, added later")
+    player.tap(place(IN_ZONE, "red-titan.1"))
+    player.press("Destroyed")
     player.sees("Corrected after the game")
     assert player.small_controls() == []
 

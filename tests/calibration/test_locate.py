@@ -76,10 +76,11 @@ def test_surveyed_tags(locate, tmp_path):
     assert np.abs(locate(photograph({}, places), "--tags", "tags.json").json["points_cm"] - SPOTS_CM).max() < 0.1
 
 
-def test_corners_give_honestly_wide_error_bars(locate):
+@pytest.mark.parametrize(("blur_px", "least_cm", "most_cm"), [(1, 0.03, 0.3), (151, 0.3, 3)], ids=["plain edges", "no edges"])
+def test_corners_give_honest_error_bars(locate, blur_px, least_cm, most_cm):
     corners = " ".join(f"{u:.0f},{v:.0f}" for u, v in pixels_of(np.array([(0, 0), (120, 0), (120, 80), (0, 80.0)])))
-    found = locate(photograph({}), "--corners", corners, "--table", "table.json").json
-    assert np.mean(found["sigmas_cm"]) > 0.1
+    found = locate(cv2.blur(photograph({}), (blur_px, blur_px)), "--corners", corners, "--table", "table.json").json
+    assert least_cm < np.mean(found["sigmas_cm"]) < most_cm
     assert np.percentile(span_errors_cm(found["points_cm"]), 95) < 2 * np.max(found["sigmas_cm"]) * 45 / 20
 
 

@@ -34,7 +34,7 @@ def test_a_format_1_game_opens_whole(tmp_path, cli):
         assert [[action["group"] for action in row["actions"]] for row in summaries] == [[], ["blue-raiders"], ["red-guard"]]
         assert [(finding["rule"], finding["waived"]) for finding in summaries[2]["findings"]] == [("zone-of-control", True)]
         assert summaries[2]["notes"] == [{"text": "Nudged by a sleeve", "bookmark": True}]
-        assert (summaries[2]["losses"], summaries[1]["amendments"]) == (["blue-scouts.1"], ["Noted"])
+        assert (summaries[2]["losses"], [note["late"] for note in summaries[1]["notes"]]) == (["blue-scouts.1"], [True])
         assert referee.state.table.declared[0].gap_cm == 30
         assert "blue-armour: advance" in referee.see(read_picture(photo(ARMOUR_MOVED)))
     assert cli("report", folder, "-o", "report.html").status == 0

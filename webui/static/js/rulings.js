@@ -108,7 +108,7 @@ export const offerMarks = (scene) =>
   scene.offers.filter((offer) => offer.kind !== "doubtful").flatMap((offer) => offer.at.map((at) => line("label", [at], { tone: "notice", label: "?" })));
 
 export function noteList(notes) {
-  return notes.map((note) => para(html("b", {}, note.bookmark ? "Bookmark: " : "Note: "), note.text));
+  return notes.map((note) => para(html("b", {}, note.bookmark ? "Bookmark" : "Note", note.late ? ", added later: " : ": "), note.text));
 }
 
 export function rulingsPanel(board) {
