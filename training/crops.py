@@ -67,6 +67,14 @@ def _recolour(rng: Random, rgb: np.ndarray) -> np.ndarray:
     return cv2.LUT(cv2.transform(rgb, np.c_[mixing, np.full(3, rng.normal(0, 9))]), curve)
 
 
+def _mottled(rng: Random, rgb: np.ndarray, on_models: np.ndarray) -> np.ndarray:
+    """Blotches of any size over the ground, such as sponged paint, which the eye too can take for bases."""
+    cells = np.maximum(len(rgb) / np.exp(rng.uniform(1.2, 2.9) + rng.normal(0, 0.15, 2)), 2).astype(int)
+    blots = cv2.resize(rng.uniform(-1, 1, cells).astype(np.float32), rgb.shape[:2], interpolation=cv2.INTER_CUBIC)
+    blots = np.tanh(blots * pick(rng, [1, 1, 4])) * (1 - on_models)
+    return np.clip(rgb * (1 + blots[..., None] * rng.uniform(0.1, 0.4) * rng.normal(1, 0.15, 3)), 0, 255).astype(np.uint8)
+
+
 def _depth_px(offsets: np.ndarray, sides: np.ndarray, square: bool) -> np.ndarray:
     """How far inside a footprint points lie. The columns of `sides` are its full length and width, as vectors."""
     inverse = np.linalg.inv(sides)
@@ -139,5 +147,9 @@ def batch(rng: Random, patches: list[Patch], count: int, side: int) -> list[np.n
         crop = cv2.warpPerspective(patch.picture, to_crop, (side, side), borderValue=(*rng.uniform(0, 200, 3), 0))
         target, weights = _targets(patch, to_crop, side, bool(lean[2]))
         target[net.FIGURE] = cv2.blur(crop[..., 3], (3, 3))[:: net.STRIDE, :: net.STRIDE] / 255
-        rows.append((_recolour(rng, crop[..., :3].copy()), lean.astype(np.float32), target, weights))
+        rgb = crop[..., :3].copy()
+        if rng.random() < 0.15:
+            bases = cv2.warpAffine(target[net.FOOTPRINT], np.eye(2, 3) * net.STRIDE, (side, side))
+            rgb = _mottled(rng, rgb, np.maximum(bases, crop[..., 3] / 255) * rng.random())
+        rows.append((_recolour(rng, rgb), lean.astype(np.float32), target, weights))
     return [np.stack(column) for column in zip(*rows, strict=True)]

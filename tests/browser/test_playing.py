@@ -70,7 +70,7 @@ def test_from_an_empty_folder_to_a_violation_and_a_correction(sit_down, screen):
 
 
 def test_corners_alone_let_one_measure_a_bare_table(sit_down, tmp_path):
-    cv2.imwrite(str(tmp_path / "bare.jpg"), boards.photograph({}))
+    cv2.imwrite(str(tmp_path / "bare.jpg"), np.where(boards.photograph({}) > 65, 120, 60).astype(np.uint8))
     player = sit_down("laptop")
     new_game(player, tmp_path / "bare.jpg")
     player.sees("No marker strips")
