@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from rules.schema import Strict, as_word
+from rules.schema import Strict
 from rules.table import Point
 
 
@@ -33,7 +33,7 @@ class Given(Strict):
     killed: Names = Field(default_factory=list)
     barrage_hits: Names = Field(default_factory=list)
     barrage_killed: Names = Field(default_factory=list)
-    barrage: Annotated[Literal["before", "after"], BeforeValidator(as_word)] = "before"
+    barrage: Literal["before", "after"] = "before"
     bp: Count | None = None
     at: Annotated[list[Point], BeforeValidator(_points)] = Field(default_factory=list, max_length=9)
     indirect: bool = False

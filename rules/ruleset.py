@@ -6,7 +6,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from rules.errors import InputError, suggestion
 from rules.schema import Number, Strict, Word, as_word, read_data, validated
@@ -21,6 +21,8 @@ def _in_cm(value: float, info: ValidationInfo) -> float:
 
 # Written in the ruleset's unit, and held in centimetres.
 Span = Annotated[Number, Field(ge=0, le=1000), AfterValidator(_in_cm)]
+UnitType = Annotated[Literal["infantry", "vehicle", "war-engine"], BeforeValidator(as_word)]
+Hazard = Annotated[Literal["difficult", "dangerous", "impassable"], BeforeValidator(as_word)]
 
 
 class Zones(Strict):
@@ -107,9 +109,7 @@ class TerrainRule(Strict):
     cover: str | None = None
     speed_factor: Annotated[Number, Field(gt=0)] = 1
     speed_bonus: Span = 0
-    going: dict[Literal["infantry", "vehicle", "war-engine"], Literal["difficult", "dangerous", "impassable"]] = Field(
-        default_factory=dict
-    )
+    going: dict[UnitType, Hazard] = Field(default_factory=dict)
 
 
 class Movement(Strict):
@@ -165,4 +165,4 @@ def ruleset_values(name: str, folder: Path = Path()) -> dict[str, Any]:
 
 def ruleset_from(values: Any, source: str) -> Ruleset:
     units = [value for key, value in values.items() if as_word(key) == "unit"] if isinstance(values, dict) else []
-    return validated(Ruleset, values, source, cm_per_unit=CM_PER_UNIT.get(str(units[0]), 1.0) if units else 1.0)
+    return validated(Ruleset, values, source, cm_per_unit=CM_PER_UNIT.get(str(as_word(units[0])), 1.0) if units else 1.0)

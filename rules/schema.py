@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -47,8 +47,14 @@ Word = Annotated[str, BeforeValidator(as_word)]
 Number = Annotated[float, BeforeValidator(_as_number)]
 
 
+def _as_choice(value: object, annotation: object) -> object:
+    """`"CM"` is the choice `cm`, and `"1"` the choice 1."""
+    choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+    return next((choice for choice in choices if str(choice) == as_word(value)), value)
+
+
 class Strict(BaseModel):
-    """Keys are read in any letter case, a null is an absent key, and an unknown key is an error."""
+    """Keys and choices are read in any letter case, a null is an absent key, and an unknown key is an error."""
 
     model_config = ConfigDict(
         frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True, defer_build=True
@@ -67,7 +73,7 @@ class Strict(BaseModel):
             if name in cleaned:
                 raise ValueError(f"'{name}' is given twice; keep one")
             if value is not None:
-                cleaned[name] = value
+                cleaned[name] = _as_choice(value, known[name].annotation)
         return cleaned
 
 
@@ -76,7 +82,7 @@ def _sentence(error: ErrorDetails, data: Any) -> str:
     for step in error["loc"]:
         if isinstance(step, int) and isinstance(data, list) and step < len(data):
             data = data[step]
-            place += f"[{data['id'] if isinstance(data, dict) and 'id' in data else f'no. {step + 1}'}]"
+            place += f"[{data['id'] if isinstance(data, dict) and data.get('id') else f'no. {step + 1}'}]"
         elif isinstance(step, str) and step != "[key]":
             data, place = data.get(step) if isinstance(data, dict) else None, f"{place}.{step}".lstrip(".")
     if error["type"] == "value_error":

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 from game.armies import armyforge, battlescribe
 from game.armies.lists import ArmyList
@@ -41,7 +42,7 @@ def read_list(data: bytes, name: str) -> ArmyList:
         raise InputError(f"{name} is over {MAX_MB} MB, which no army list is; check that it is the right file.")
     data = _unzipped(data, name) if data.startswith(b"PK\x03\x04") else data
     try:
-        text = data.decode("utf-8-sig").strip()
+        text = normalize("NFC", data.decode("utf-8-sig")).strip()
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8 text; save it again with the encoding UTF-8.") from None
     try:

@@ -153,7 +153,7 @@ def from_tree(roster: Node) -> ArmyList:
         if len(models) > 1 and models[-1] is selection:
             models = models[-2::-1]
         if not models and selection.get("type") != "unit":
-            army.unread.append(f"{selection.get('name')} is a setting or an upgrade, not a unit.")
+            army.unread.append(f"{selection.get('name') or 'An entry with no name'} is a setting or an upgrade, not a unit.")
             continue
         rows: list[Row] = []
         for row in (_row(model, selection, army) for model in models or [selection]):

@@ -49,7 +49,11 @@ def counts(table):
     return [[row["count"] for row in table["models"] if row["group"] == group["id"]] for group in table["groups"]]
 
 
-@pytest.mark.parametrize("content", [XML, zipped(XML), "\ufeff" + XML.replace("\n", "\r\n")], ids=["ros", "rosz", "windows"])
+@pytest.mark.parametrize(
+    "content",
+    [XML, zipped(XML), "\ufeff" + XML.replace("\n", "\r\n"), XML.replace("ä", "a\u0308")],
+    ids=["ros", "rosz", "windows", "mac"],
+)
 def test_battlescribe(read, content):
     table = read(content).json
     warden = table["models"][0]

@@ -91,6 +91,16 @@ def test_a_club_can_copy_and_edit_a_ruleset(cli, check, tmp_path):
     assert check(CLEAN.replace("epic-ragnarok", "club.toml")).is_refused("radius")
 
 
+def test_a_ruleset_s_choices_are_read_in_any_letter_case(cli, check, tmp_path):
+    cli("ruleset", "homebrew-28mm", "-o", "club.toml")
+    text = (tmp_path / "club.toml").read_text(encoding="utf-8").replace("format = 1", 'format = "1"')
+    for word in ('"in"', '"solid"', '{ vehicle = "impassable" }'):
+        text = text.replace(word, word.upper())
+    (tmp_path / "club.toml").write_text(text, encoding="utf-8")
+    position = table(model("r.1", 0), model("r.2", 9), ruleset="club.toml", action=action("move"))
+    assert check(position).json["findings"][0]["limit_cm"] == 5.08
+
+
 def test_28mm_findings_are_in_inches(check):
     position = table(model("r.1", 0), model("r.2", 2 + 7.62), ruleset="homebrew-28mm", action=action("move"))
     assert "3 in from" in check(position).json["findings"][0]["text"]
