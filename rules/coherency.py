@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from rules.findings import EPSILON_CM, Distance, Finding, Truth, Verdict, listed, require
 from rules.position import Position
 from rules.table import Model
@@ -77,11 +79,23 @@ def _judge(position: Position, group: str, models: list[Model]) -> Finding:
     return Finding("coherency", verdict, (link.model.id, link.neighbour.id), f"{text}.", link.gap, link.limit_cm)
 
 
+def _plainly_coherent(position: Position, models: list[Model]) -> bool:
+    """One chain holds even between the circles inside the bases, which is far quicker to test."""
+    centres = np.array([complex(*model.centre) for model in models])
+    inner = np.array([model.size.width_cm / 2 - 2 * model.sigma_cm for model in models])
+    linked = np.abs(centres[:, None] - centres) - inner[:, None] - inner <= position.rules.coherency.link
+    reached = linked[0]
+    while (further := linked[reached].any(0)).sum() > reached.sum():
+        reached = further
+    return bool(reached.all()) and not position.table.declared
+
+
 def check_coherency(position: Position) -> Iterator[Finding]:
     """Judges the groups that acted. With no action, a split group gets a notice: casualties may have opened the gap."""
     acted = {model.group for model in position.movers}
     for group in position.groups:
-        if len(models := position.members[group]) > 1 and (group in acted or position.action is None):
+        models = position.members[group]
+        if len(models) > 1 and (group in acted if position.action else not _plainly_coherent(position, models)):
             finding = _judge(position, group, models)
             if position.action or finding.verdict is not Verdict.OK:
                 yield finding

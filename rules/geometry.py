@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -21,6 +21,7 @@ class Shape:
 
     vertices: np.ndarray
     radius: float = 0.0
+    _grown: dict[float, list[Shape]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, polygon: shapely.Polygon) -> Shape:
@@ -72,9 +73,12 @@ class Shape:
             return [self]
         if self.is_disc:
             return [Shape(self.vertices, max(self.radius + margin, self.radius * 0.1))]
-        if margin < 0:
-            margin = max(margin, -0.9 * shapely.maximum_inscribed_circle(self.core, 0.01).length)
-        return [Shape.of(part) for part in shapely.get_parts(self.core.buffer(margin, join_style="mitre", mitre_limit=2))]
+        if margin not in self._grown:
+            thick = margin > 0 or self.depth_of(tuple(self.centre)) > -margin / 0.9
+            step = margin if thick else max(margin, -0.9 * shapely.maximum_inscribed_circle(self.core, 0.01).length)
+            parts = shapely.get_parts(self.core.buffer(step, join_style="mitre", mitre_limit=2))
+            self._grown[margin] = [Shape.of(part) for part in parts]
+        return self._grown[margin]
 
 
 @lru_cache(maxsize=8)

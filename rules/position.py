@@ -42,7 +42,7 @@ class Position:
         for model in self.standing:
             self.members[model.group].append(model)
         self._shapes: dict[str, Shape] = {}
-        self._gaps: dict[tuple[str, str], float] = {}
+        self._gaps: dict[tuple[str, str], Distance] = {}
 
     def with_table(self, table: Table) -> Position:
         return Position(table, self.rules)
@@ -110,8 +110,8 @@ class Position:
     def measured_gap(self, a: Model, b: Model) -> Distance:
         key = (a.id, b.id) if a.id < b.id else (b.id, a.id)
         if key not in self._gaps:
-            self._gaps[key] = self.shape(a).gap(self.shape(b))
-        return Distance(self._gaps[key], error_bar(a.sigma_cm, b.sigma_cm))
+            self._gaps[key] = Distance(self.shape(a).gap(self.shape(b)), error_bar(a.sigma_cm, b.sigma_cm))
+        return self._gaps[key]
 
     @cached_property
     def _declared(self) -> dict[str, dict[str, Distance]]:

@@ -13,7 +13,7 @@ from rules.errors import InputError
 from rules.findings import EPSILON_CM, Answer, Truth, listed
 from rules.geometry import Shape, error_bar
 from rules.position import Position
-from rules.sightlines import Blocker, clear_line, corridor_between
+from rules.sightlines import Blocker, Lines, clear_line, corridor_between
 from rules.table import Model, Point, Terrain
 
 # Which way each error bar is pushed.
@@ -131,45 +131,71 @@ def sees(position: Position, viewer: Model, target: Model) -> tuple[Truth, tuple
     return (Truth.YES, certain) if certain else (Truth.TOO_CLOSE, hopeful)
 
 
-def _plainly_hidden(position: Position, pairs: list[tuple[Model, Model]]) -> np.ndarray:
-    """A quick test of many pairs: one edge-to-edge chord of a terrain piece that neither is near cuts all their lines."""
-    hidden = np.zeros(len(pairs), bool)
-    if position.rules.sight.method != "plan":
-        return hidden
-    models = {model.id: model for pair in pairs for model in pair}
-    level = {name: not m.is_flying and not View(position, m, m, GENEROUS).is_raised(m) for name, m in models.items()}
-    centres = np.array([[model.centre for model in pair] for pair in pairs])
-    reach = np.array([max(model.size.reach_cm + 3 * model.sigma_cm for model in pair) for pair in pairs])
-    step = centres[:, 1] - centres[:, 0]
-    across = step[:, ::-1] * (-1, 1) * (reach / np.maximum(np.linalg.norm(step, axis=1), 1e-9))[:, None]
-    rails = [shapely.linestrings(centres + side * across[:, None]) for side in (-1, 1)]
-    eligible = np.array([level[a.id] and level[b.id] for a, b in pairs])
-    for piece, rule, shape in position.terrain:
-        if rule.sight == "open" or not shapely.intersects(shape.core, rails[0]).any():
-            continue
-        for part in shape.grown(-2 * piece.sigma_cm):
-            crossed = eligible & ~hidden & shapely.intersects(part.core, rails[0]) & shapely.intersects(part.core, rails[1])
-            clear_of = shapely.distance(part.core.convex_hull, shapely.points(centres[crossed])).min(1, initial=np.inf)
-            hidden[crossed] = clear_of > reach[crossed] + 4 * piece.sigma_cm
-    return hidden
+class _Sieve:
+    """A quick test of many pairs at once, which spares most hidden ones the exact search."""
+
+    def __init__(self, position: Position, viewers: list[Model], targets: list[Model]) -> None:
+        self.position, self.models = position, viewers + targets
+        self.shapes = [position.shape(model) for model in self.models]
+        self.sigmas = np.array([model.sigma_cm for model in self.models])
+        self.pairs = np.mgrid[: len(viewers), len(viewers) : len(self.models)].reshape(2, -1).T
+        centres = np.array([model.centre for model in self.models])[self.pairs]
+        order = np.linalg.norm(centres[:, 1] - centres[:, 0], axis=1).argsort(kind="stable")
+        self.pairs, self.centres = self.pairs[order], centres[order]
+        spread = shapely.convex_hull(shapely.multipoints(np.vstack([model.centre for model in self.models])))
+        self.terrain = [row for row in position.terrain if row[1].sight != "open" and spread.distance(row[2].core) < 1]
+
+    def _rails(self, lean: int) -> np.ndarray:
+        """For each pair, two parallel lines with all of its lines of sight between them."""
+        normals = Lines.through(self.centres[:, 0], self.centres[:, 1]).normals
+        widths = np.array([np.abs((shape.vertices - shape.centre) @ normals.T).max(0) + shape.radius for shape in self.shapes])
+        half = (widths + 3 * max(lean, 0) * self.sigmas[:, None])[self.pairs.T, np.arange(len(normals))].max(0)
+        return shapely.linestrings([self.centres + side * (normals * half[:, None])[:, None] for side in (-1, 1)])
+
+    def _too_high(self, piece: Terrain, sight: str, gaps: np.ndarray, slack: float, raised: np.ndarray) -> np.ndarray:
+        """The pairs that surely do not see over a piece, given each model's gap to it."""
+        if self.position.rules.sight.method != "plan":
+            tops = np.array([top_cm(self.position, model) for model in self.models])[self.pairs]
+            return (tops.max(1) < (piece.height_cm or 0)) & (sight != "unknown-walls")
+        up, flying = raised[self.pairs], np.array([model.is_flying for model in self.models])[self.pairs]
+        nearer = gaps[self.pairs] < gaps[self.pairs[:, ::-1]] + slack
+        return ~(flying.any(1) | up.all(1) | (up & nearer).any(1))
+
+    def hopeful(self, lean: int) -> Iterator[tuple[Model, Model]]:
+        """The pairs, nearest first, except those whose rails are both cut by one piece of terrain that neither touches."""
+        hidden, rails = np.zeros(len(self.pairs), bool), self._rails(lean)
+        raised = np.array([View(self.position, model, model, lean).is_raised(model) for model in self.models])
+        cores, radii = [shape.core for shape in self.shapes], np.array([shape.radius for shape in self.shapes])
+        for piece, rule, shape in self.terrain:
+            slack = error_bar(self.sigmas.max(), self.sigmas.max(), piece.sigma_cm, piece.sigma_cm) + EPSILON_CM
+            gaps = shapely.distance(cores, shape.core) - radii
+            blocks = self._too_high(piece, rule.sight, gaps, slack, raised)
+            for part in shape.grown(-lean * 2 * piece.sigma_cm):
+                shapely.prepare(part.core)
+                outside = (shapely.distance(cores, part.core.convex_hull) - radii > 3 * max(lean, 0) * self.sigmas) & (
+                    gaps > slack * lean
+                )
+                tried = blocks & ~hidden & outside[self.pairs].all(1)
+                hidden[tried] = shapely.intersects(part.core, rails[:, tried]).all(0)
+        return ((self.models[viewer], self.models[target]) for viewer, target in self.pairs[~hidden])
 
 
 def ask_sight(position: Position, viewers: list[Model], targets: list[Model]) -> Answer:
     """Yes if any viewer sees any target. The nearest pair that settles the question is the one reported."""
-    pairs = sorted(((a, b) for a in viewers for b in targets), key=lambda pair: math.dist(pair[0].centre, pair[1].centre))
-    (viewer, target), truth, line = pairs[0], Truth.NO, None
-    for pair, hidden in zip(pairs, _plainly_hidden(position, pairs), strict=True):
-        found, found_line = (Truth.NO, None) if hidden else sees(position, *pair)
-        if found is Truth.YES or (found is Truth.TOO_CLOSE and truth is Truth.NO):
-            (viewer, target), truth, line = pair, found, found_line
-        if truth is Truth.YES:
-            break
+    sieve = _Sieve(position, viewers, targets)
+    settling = (
+        (pair, truth, line)
+        for truth, lean in ((Truth.YES, STRICT), (Truth.TOO_CLOSE, GENEROUS))
+        for pair in sieve.hopeful(lean)
+        if (line := View(position, *pair, lean).line())
+    )
+    (viewer, target), truth, line = next(settling, (tuple(sieve.models[index] for index in sieve.pairs[0]), Truth.NO, None))
     gap, blockers = position.gap(viewer, target), tuple[str, ...]()
     if truth is Truth.YES:
         text = f"{viewer.id} can see {target.id}, {position.say(gap)} away."
     elif truth is Truth.NO:
         blockers = View(position, viewer, target, GENEROUS).in_the_way()
-        others = ", nor can any other pair see each other" * (len(pairs) > 1)
+        others = ", nor can any other pair see each other" * (len(sieve.pairs) > 1)
         text = f"{viewer.id} cannot see {target.id}, {position.say(gap)} away, past {listed(blockers)}{others}."
     else:
         blockers = View(position, viewer, target, STRICT).in_the_way()

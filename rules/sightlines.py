@@ -17,6 +17,7 @@ from rules.geometry import Shape
 from rules.table import Point
 
 GRAZE_CM = 1e-4  # blockers are this much larger than drawn, so that two which abut leave no slit
+_STEEPEST = 40  # an obstruction of more than this many steps will not be cleared by the steps that remain
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,8 @@ class Lines:
         if shape.is_disc:
             half = np.sqrt(np.maximum(shape.radius**2 - side**2, 0))
             return t + half * (-1, 1), (half > 0) * np.array([-1, 1])
-        next_side, next_t = np.roll(side, -1, 1), np.roll(t, -1, 1)
-        signs = (next_side > 0).astype(int) - (side > 0)
+        next_side, next_t = (np.concatenate([values[:, 1:], values[:, :1]], 1) for values in (side, t))
+        signs = (next_side > 0).view(np.int8) - (side > 0).view(np.int8)
         return t + (next_t - t) * side / np.where(signs, side - next_side, 1), signs
 
     def span(self, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
@@ -130,26 +131,38 @@ class _Search:
 
     def judge(self, lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The obstruction and the two ends of each line that meets both footprints."""
-        (viewer_in, viewer_out), (target_in, target_out) = lines.span(self.viewer), lines.span(self.target)
-        backwards = viewer_in > target_in
-        lines = Lines(np.where(backwards[:, None], -lines.along, lines.along), np.where(backwards, -lines.offsets, lines.offsets))
-        lines = lines[np.isfinite(viewer_in) & np.isfinite(target_in)]
-        (viewer_in, viewer_out), (target_in, target_out) = lines.span(self.viewer), lines.span(self.target)
-        met = np.isfinite(viewer_in) & np.isfinite(target_in)
-        choices = [(viewer_out, np.maximum(target_in, viewer_out))]
+        for end in (self.viewer, self.target):
+            lines = lines[np.abs(lines.normals @ end.centre - lines.offsets) <= end.reach]
+        spans = np.array([*lines.span(self.viewer), *lines.span(self.target)])
+        met = np.isfinite(spans).all(0)
+        lines, spans = lines[met], spans[:, met]
+        way = np.where(spans[0] > spans[2], -1, 1)
+        lines = Lines(lines.along * way[:, None], lines.offsets * way)
+        viewer_in, viewer_out, target_in, target_out = np.where(way > 0, spans, -spans[[1, 0, 3, 2]])
+        ends = [(viewer_out, np.maximum(target_in, viewer_out))]
         if any(blocker.top_cm <= max(self.heights) for blocker, _ in self.blockers):
             # Moving both ends towards the lower one raises the whole line.
-            choices.append((viewer_in, target_in) if self.heights[1] >= self.heights[0] else (viewer_out, target_out))
-        lines, ends = lines[met], [(start[met], end[met]) for start, end in choices]
+            ends.append((viewer_in, target_in) if self.heights[1] >= self.heights[0] else (viewer_out, target_out))
         return (
             np.hstack([self._obstruction(lines, start, end).sum(0) for start, end in ends]),
             np.vstack([lines.points(start) for start, _ in ends]),
             np.vstack([lines.points(end) for _, end in ends]),
         )
 
+    def _grazeable(self, end: Shape) -> np.ndarray:
+        """The discs of a footprint. Of an oval's many corners, only those on its flanks can graze a line to the other."""
+        step = self.target.centre - self.viewer.centre
+        apart, reach = float(np.linalg.norm(step)), self.viewer.reach + self.target.reach
+        if len(end.vertices) <= 8 or apart <= reach:
+            return _discs(end)
+        edges = Lines.through(end.vertices, np.roll(end.vertices, -1, 0))
+        slant = edges.normals @ step
+        before = np.roll(slant, 1)
+        return _discs(end)[(np.minimum(np.abs(slant), np.abs(before)) <= reach) | (slant * before <= 0)]
+
     def candidates(self, corridor: shapely.Geometry) -> Lines:
         ends = [_swollen(shape, -GRAZE_CM) for shape in (self.viewer, self.target)]
-        discs = [_discs(shape) for shape in ends]
+        discs = [self._grazeable(shape) for shape in ends]
         for _, shape in self.blockers:
             clear_of = _swollen(shape, GRAZE_CM)
             corners = _discs(clear_of)
@@ -174,7 +187,7 @@ class _Search:
         """Shifts the ends of the best lines sideways by ever smaller steps."""
         shifts = np.mgrid[-3:4, -3:4].reshape(2, -1, 1, 1) / 3
         step = max(self.viewer.reach, self.target.reach) / 8
-        while step > GRAZE_CM and cost.min() > 0:
+        while step > GRAZE_CM and 0 < cost.min() < _STEEPEST * step:
             best = np.unique(cost, return_index=True)[1][:12]
             cost, starts, ends = cost[best], starts[best], ends[best]
             across = Lines.through(starts, ends).normals * step

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 
 import shapely
@@ -140,18 +139,20 @@ def _judge(position: Position, mover: Model, enemy: Model, attacked: set[str | N
 
 def _without_action(position: Position) -> Iterator[Finding]:
     """Being in a zone is often legal, so each pair of groups gets one notice."""
-    by_groups: dict[frozenset[str | None], list[Finding]] = defaultdict(list)
+    nearest: dict[frozenset[str | None], tuple[Model, Model, Distance]] = {}
     for enemy in _on_the_ground(position, position.standing):
         limit = full_zone_cm(position, enemy)
         for model in position.near(enemy, limit):
-            if position.are_enemies(model, enemy) and not model.is_flying:
-                gap = position.gap(model, enemy)
-                if gap.within(limit) is not Truth.NO:
-                    finding = _finding(
-                        position, Verdict.NOTICE, model, enemy, gap, "; say which action was taken to have it judged"
-                    )
-                    by_groups[frozenset((model.group, enemy.group))].append(finding)
-    yield from filter(None, map(gravest, by_groups.values()))
+            if model.group == enemy.group or not position.are_enemies(model, enemy) or model.is_flying:
+                continue
+            best = nearest.get(groups := frozenset((model.group, enemy.group)))
+            at_least_cm = math.dist(model.centre, enemy.centre) - model.size.reach_cm - enemy.size.reach_cm
+            if best and best[2].cm <= at_least_cm and not position.table.declared:
+                continue
+            if (gap := position.gap(model, enemy)).within(limit) is not Truth.NO and not (best and best[2].cm <= gap.cm):
+                nearest[groups] = model, enemy, gap
+    for row in nearest.values():
+        yield _finding(position, Verdict.NOTICE, *row, "; say which action was taken to have it judged")
 
 
 def check_zones(position: Position) -> Iterator[Finding]:

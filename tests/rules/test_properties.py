@@ -10,6 +10,8 @@ import shapely
 import tapeless
 from rules.bases import parse_base
 from rules.geometry import base_shape
+from rules.position import position_from
+from rules.sight import sees
 from tests.support.tables import action, model, table
 
 BASES = ["20", "32", "40x12", "oval 60x35"]
@@ -126,3 +128,29 @@ def test_exact_sight_finds_every_line_that_brute_force_does(solid):
         else:
             assert not are_clear(starts.repeat(len(ends), 0), np.tile(ends, (len(starts), 1)), terrain, models, solid).any()
     assert min(answers.count("yes"), answers.count("no")) >= 10
+
+
+@pytest.mark.parametrize("ruleset", ["epic-ragnarok", "homebrew-28mm"])
+def test_formations_see_each_other_as_their_best_pair_does(ruleset):
+    rng, answers = np.random.default_rng(3), []
+    for _ in range(40):
+        models = [
+            model(f"{group}.{n}", *rng.normal((x, 0), 2), base=rng.choice(BASES), heading_deg=rng.uniform(0, 180), sigma_cm=0.1)
+            for group, x in (("r", 0), ("b", 40))
+            for n in range(3)
+        ]
+        terrain = [
+            {
+                "id": kind,
+                "kind": kind,
+                "outline_cm": star(rng, (rng.uniform(*xs), rng.normal(0, 2)), 7),
+                "height_cm": 6,
+                "sigma_cm": 0.3,
+            }
+            for kind, xs in (("hill", (0, 25)), ("building", (10, 40)))
+        ]
+        position = position_from(file := table(*models, terrain=terrain, ruleset=ruleset))
+        pairs = {sees(position, a, b)[0].value for a in position.members["r"] for b in position.members["b"]}
+        answers.append(tapeless.ask(file, "sight", "r", "b")["answer"])
+        assert answers[-1] == next(answer for answer in ("yes", "too-close", "no") if answer in pairs)
+    assert len(set(answers)) == 3
