@@ -55,7 +55,7 @@ def main() -> None:
     positions = [position_from(crowded_table(seed)) for seed in range(7)]
     times = [_sight_ms(position, f"b{number}") for position in positions for number in range(1, 25, 2)]
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(f"sight, 12 to 12: median {statistics.median(times):.1f} ms, 95th percentile {p95:.1f} ms, of {len(times)} pairs")
+    print(f"sight, 12 to 12: median {statistics.median(times):.1f} ms, p95 {p95:.1f}, worst of {len(times)} {max(times):.1f}")
 
 
 if __name__ == "__main__":

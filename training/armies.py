@@ -10,7 +10,7 @@ import numpy as np
 from training import figures
 from training.figures import Livery
 from training.paint import Palette, colour, earth
-from training.solids import SPIKE, Piece, Random, ball, level_ring, loft, pick, regular
+from training.solids import ROD, SPIKE, Piece, Random, ball, level_ring, loft, pick, regular
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def random_kind(rng: Random, scale: int) -> Kind:
         10: [
             (5, "stand", [(40, 20)], True, (10, 17), 14),
             (3, "cavalry", [(40, 20)], True, (15, 22), 10),
-            (2, "stand", [(40, 20), (40, 20), (60, 20), (60, 30), (40, 40)], True, (18, 26), 12),
+            (4, "stand", [(40, 20), (40, 20), (40, 20), (60, 20), (60, 30), (40, 40)], True, (18, 26), 12),
             (1.5, "beast", [(40, 20), (40, 20), (40, 25), (50, 25)], True, (22, 32), 9),
             (1, "beast", [(40, 20), (40, 40), (60, 40)], True, (22, 40), 3),
             (0.7, "figure", [(20, 20), (25, 25), (30, 30), (40, 40)], False, (16, 28), 2),
@@ -56,7 +56,7 @@ def random_kind(rng: Random, scale: int) -> Kind:
             (1.6, "beast", [(60, 35), (60, 35), (75, 42), (90, 52), (50, 50), (40, 40)], False, (35, 65), 6),
             (0.5, "beast", [(50, 25), (60, 30), (75, 50), (100, 50)], True, (35, 55), 6),
             (1.6, "beast", [(105, 70), (120, 92), (100, 100), (130, 130), (160, 160), (170, 105)], False, (70, 130), 1),
-            (2.2, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
+            (3, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
             (0.4, "stand", [(60, 60), (50, 50), (40, 40)], False, (18, 28), 3),
         ],
     }[scale]  # type: ignore[assignment]
@@ -84,8 +84,8 @@ class Army:
         self.rim = self.top if rim is None else palette.plain(rim)
         palette.basing |= {self.top, self.tuft, self.rim}
         self.bevel = pick(rng, [0, rng.uniform(0.2, 1.4), rng.uniform(0.5, 1.4)])
-        self.lip = pick(rng, [0, 0, 0, rng.uniform(0.3, 2.5)])
-        self.thickness = rng.random()
+        self.lip = pick(rng, [0, 0, rng.uniform(0.3, 2.5)])
+        self.thickness, self.flock = rng.random(), pick(rng, [0, 0, 1])
 
     def base(self, kind: Kind, thickness: float) -> Piece:
         rng, piece, size = self.rng, Piece(), np.array([kind.length, kind.width])
@@ -102,6 +102,11 @@ class Army:
                 at,
                 (across, across, across * 0.6),
                 rng.uniform(0, 7),
+            )
+        for _ in range(self.flock * int(size.prod() / 250 + 1) if size.prod() < 2600 else 0):
+            blot = regular(9) * rng.uniform(0.6, 1, (9, 1)) * kind.width * rng.uniform(0.25, 0.55)
+            piece.prism(
+                self.tuft, blot + rng.uniform(-0.5, 0.5, 2) * (size - kind.width * 0.65), thickness + rng.uniform(0.1, 0.6)
             )
         return piece
 
@@ -128,7 +133,7 @@ class Army:
             scale = kind.length * rng.uniform(0.65, 1.0)
         elif kind.build == "figure":
             scale = min(scale, kind.width * 1.7)
-        models = []
+        models, hover = [], scale * rng.uniform(0.4, 0.9) * (kind.build != "vehicle" and len(spots) < 4 and rng.random() < 0.08)
         for _ in range(kind.count):
             piece = self.base(kind, thickness)
             for spot in spots:
@@ -138,7 +143,9 @@ class Army:
                 wander = rng.normal(0, kind.width * 0.045, 2)
                 turn = math.pi / 2 if kind.build == "stand" else 0
                 turn += rng.normal(0, 0.15 if kind.length > kind.width else 0.6)
-                piece.mount(pick(rng, poses), (*(spot + wander), thickness), scale * rng.uniform(0.93, 1.07), turn)
+                piece.mount(pick(rng, poses), (*(spot + wander), thickness + hover), scale * rng.uniform(0.93, 1.07), turn)
+                if hover:
+                    piece.limb(ROD, self.rim, (*spot, thickness), (*(spot + wander), thickness + hover + scale / 3), 1.2)
             models.append(piece)
         return models
 
@@ -155,7 +162,7 @@ class Army:
             ring = np.c_[np.cos(angles), np.sin(angles)] * size * rng.uniform(0.22, 0.34)
             return np.vstack([ring, [0, 0]]) if rng.random() < 0.4 else ring
         elif kind.height >= 18:
-            columns, rows = int(rng.integers(2, 5)), 1
+            columns, rows = pick(rng, [2, 2, 2, 3, 4]), 1
         else:
             columns, rows = int(rng.integers(3, 7 if kind.height < 10 else 9)), 1 if kind.width < 16 else int(rng.integers(1, 3))
         grid = (np.mgrid[:columns, :rows].reshape(2, -1).T + 0.5) / (columns, rows) - 0.5

@@ -33,9 +33,30 @@ def _cloth(rng: Random, textures: Textures, side: int) -> np.ndarray:
     return cv2.merge([(1 + grain) * (255 * channel) for channel in tint])
 
 
+def _carved(rng: Random, textures: Textures, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """A printed floor of worn slabs, in courses or in rings, each with its own carving; and where it lies."""
+    y, x = np.mgrid[:side, :side] - side / 2 + cv2.resize(noise(rng, 64, 4, 16), (side, side)) * rng.uniform(0, 2)
+    course, length, turn = rng.uniform(14, 40), rng.uniform(18, 55), rng.uniform(0, math.tau)
+    across, along = x * math.cos(turn) + y * math.sin(turn), y * math.cos(turn) - x * math.sin(turn)
+    if rng.random() < 0.5:
+        across = np.hypot(x, y)
+        along = np.arctan2(y, x) * (across // course + 0.5) * course
+    rows = (across // course).astype(int)
+    along = along + rng.uniform(0, length, 64)[rows % 64]
+    slabs = (rows * 37 + (along // length).astype(int)) % 512
+    inset = np.minimum(np.minimum(across % course, -across % course), np.minimum(along % length, -along % length))
+    carving = _tiled(rng, pick(rng, textures.photos + textures.grounds), side, rng.uniform(0.15, 0.7))[..., 1] / 255
+    relief = np.minimum(inset / rng.uniform(1, 4), 1) + carving * rng.uniform(0, 2.5, 512)[slabs] * (inset > rng.uniform(0, 5))
+    relief = cv2.GaussianBlur(relief, (0, 0), 0.8)
+    light = 1 + (relief - np.roll(relief, tuple(rng.integers(-2, 3, 2)), (0, 1))) * rng.uniform(0.15, 0.7)
+    light *= rng.uniform(0.88, 1.1, 512)[slabs] * np.where(inset < rng.uniform(0.3, 1.6), rng.uniform(0.3, 1.2), 1)
+    laid = (np.hypot(x, y) < side / 2 - 2) & (rng.random(512) < pick(rng, [0.5, 0.8, 1]))[slabs]
+    return np.clip(light[..., None] * (earth(rng) * 0.7 + rng.uniform(0, 0.3)) * 255, 0, 255), laid
+
+
 def _decorate(rng: Random, textures: Textures, mat: np.ndarray) -> None:
     """Prints one motif, half transparent, somewhere on the mat."""
-    kind = pick(rng, [0, 0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 5, 6, 6, 7, 7, 8, 9])
+    kind = pick(rng, [0, 0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 10, 10, 10, 10])
     radius = int(pick(rng, [rng.uniform(8, 35), rng.uniform(15, 50), rng.uniform(40, 170)]))
     radius = int(rng.uniform(45, 150)) if kind >= 6 else radius
     top, left = (rng.integers(extent - 2 * radius) for extent in mat.shape[:2])
@@ -95,13 +116,16 @@ def _decorate(rng: Random, textures: Textures, mat: np.ndarray) -> None:
     elif kind == 9:  # a marker tag
         cells = np.pad(np.pad(rng.integers(2, size=(6, 6)), 1), 1, constant_values=1).astype(np.uint8) * 215 + 25
         layer[:] = cv2.resize(cells, patch.shape[:2], interpolation=cv2.INTER_NEAREST)[..., None]
+    elif kind == 10:
+        floor, laid = _carved(rng, textures, 2 * radius)
+        layer[laid] = floor[laid]
     else:  # printed rubble, with printed shadows
         shade = np.array(ink())
         for spot in rng.normal(radius, radius / 3.5, (rng.integers(4, 50), 2)):
             stone = (spot + rng.normal(0, rng.uniform(1.5, 6), (5, 2))).astype(np.int32)
             cv2.fillPoly(layer, [stone + 2], (15, 15, 15), cv2.LINE_AA)
             cv2.fillPoly(layer, [stone], (shade * rng.uniform(0.5, 1.2)).tolist(), cv2.LINE_AA)
-    opacity = 1 if kind >= 8 else rng.uniform(0.15, 0.6 if kind <= 1 else 1)
+    opacity = 1 if kind in (8, 9) else rng.uniform(0.5, 1) if kind == 10 else rng.uniform(0.15, 0.6 if kind <= 1 else 1)
     patch[:] = cv2.addWeighted(layer, opacity, patch, 1 - opacity, 0)
 
 

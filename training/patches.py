@@ -44,7 +44,7 @@ def render_patch(seed: int, textures: Textures) -> dict[str, np.ndarray]:
 
     palette, mat = Palette(rng, textures), random_mat(rng, textures, 896)
     scene = Scene(palette, mat, (-300, 300, rng.uniform(1.3, 2.0), rng.random() ** 4 * 0.25))
-    layout, scale = Layout(scene, area), pick(rng, [6, 6, 6, 6, 10, 10, 28, 28, 28, 28, 28])
+    layout, scale = Layout(scene, area), pick(rng, [6, 6, 6, 10, 10, 10, 28, 28, 28, 28, 28])
     layout.dress(rng.uniform(55, 95) if scale == 28 else rng.uniform(25, 50), int(rng.integers(2, 7)), int(rng.integers(3, 11)))
     if rng.random() < 0.06:
         layout.add(scenery.arm(palette, 0))

@@ -145,13 +145,13 @@ def monument(palette: Palette, size: float) -> Feature:
     return Feature("wall", piece, regular(4) * extent, size * 0.5)
 
 
-def dice(palette: Palette, size: float) -> Feature:
+def dice(palette: Palette, size: float, most: int = 20) -> Feature:
     rng, piece = palette.rng, Piece()
     rgb, side = pick(rng, [colour(rng), np.full(3, 0.92), np.full(3, 0.1), np.array([0.8, 0.1, 0.1])]), rng.uniform(10, 17)
     body, pip = palette.detailed(rgb, pick(rng, [0, 0, 0.5])), palette.plain(np.full(3, 0.05 if rgb.mean() > 0.55 else 0.95))
     faces = [[0], [-4, 4], [-4, 0, 4], [-4, -2, 2, 4], [-4, -2, 0, 2, 4], [-4, -3, -2, 2, 3, 4]]
     spots: list[np.ndarray] = []
-    count = pick(rng, [1, 1, 2, 3, 8, 20])
+    count = min(pick(rng, [1, 1, 2, 3, 8, 20]), most)
     for spot in rng.normal(0, side * 0.55 * math.sqrt(count - 1), (count, 2)):
         if all(math.dist(spot, other) > side * 1.1 for other in spots):
             spots.append(spot)
@@ -169,11 +169,13 @@ def token(palette: Palette, size: float) -> Feature:
     """A counter, a coin, an objective disc or a blast marker."""
     rng, piece = palette.rng, Piece()
     across, thick = rng.uniform(14, 42), rng.uniform(0.5, 3)
-    paint = palette.detailed(colour(rng), pick(rng, [0, 0.3, 1]))
-    if rng.random() < 0.3:
-        points = 2 * rng.integers(5, 10)
+    paint = palette.detailed(
+        pick(rng, [colour(rng), colour(rng), np.full(3, 0.85), np.array([0.8, 0.6, 0.2])]), pick(rng, [0, 0.3, 1])
+    )
+    if rng.random() < 0.2:
+        points = 2 * int(rng.integers(5, 10))
         flame = palette.plain((0.95, rng.uniform(0.2, 0.7), 0.1))
-        piece.prism(pick(rng, [flame, paint]), regular(int(points)) * across * np.resize([1, 0.55], points)[:, None], thick)
+        piece.prism(pick(rng, [flame, paint]), regular(points) * across * np.resize([1, 0.55], points)[:, None], thick)
     else:
         shape = pick(rng, [DISC, DISC, BOX, frustum(6), frustum(3)])
         piece.add(shape, paint, (0, 0, thick / 2), (across, across, thick))
@@ -185,6 +187,12 @@ def token(palette: Palette, size: float) -> Feature:
         for _ in range(pick(rng, [0, 3, 8])):
             stroke = (across * rng.uniform(0.2, 0.6), across * rng.uniform(0.04, 0.15), 0.7)
             piece.add(BOX, emblem, (*rng.normal(0, across * 0.07, 2), thick), stroke, rng.uniform(0, 7))
+        if rng.random() < 0.4:  # a star, struck or printed
+            points = 2 * int(rng.integers(4, 10))
+            star = regular(points) * across * rng.uniform(0.4, 0.75) * np.resize([1, rng.uniform(0.25, 0.6)], points)[:, None]
+            piece.prism(pick(rng, [emblem, paint]), star, thick + rng.uniform(0.3, 1.2), star * pick(rng, [1, 0.6]))
+        if rng.random() < 0.2:  # a die that counts wounds or points
+            piece.mount(dice(palette, size, 1).piece, (0, 0, thick))
     return Feature("clutter", piece, regular(8) * across, thick)
 
 
