@@ -32,7 +32,7 @@ class Evening:
 
     def command(self, control: str | Locator) -> None:
         """Presses something that changes the game, and waits until the page shows the change."""
-        with self.player.page.expect_response("**/scene"):
+        with self.player.page.expect_response(lambda response: "/scene" in response.url):
             self.player.press(control) if isinstance(control, str) else self.player.touch_on(control)
         self.player.page.wait_for_timeout(400)
 

@@ -134,7 +134,7 @@ def _offers(state: State) -> list[Json]:
                 "kind": "spare",
                 "models": [],
                 "at": [model.centre for model in state.spare],
-                "text": f"{len(state.spare)} bases belong to no group.",
+                "text": f"{len(state.spare)} {'bases belong' if state.spare[1:] else 'base belongs'} to no group.",
             }
         )
     return offers

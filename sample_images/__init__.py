@@ -1,1 +1,1 @@
-"""A short rendered game, made by `python -m training.games DIR --activations 4 --hands`."""
+"""A short rendered game, of the kind made by `python -m training.games DIR --activations 4 --hands`."""

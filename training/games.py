@@ -162,7 +162,7 @@ class Game:
                 self.table.lift(max(name for name in self.table.models if name.startswith(f"{group}.")))
                 self._roll_dice(self.table.rng.uniform(300, 1500), 60 if way > 0 else 1140)
             turn, place = divmod(number, len(self.match.rows))
-            straggle = {0: -85, 1: 85}.get(turn, 0) * (place % 7 == 6 and kind.count > 1)
+            straggle = {0: -120, 1: 120}.get(turn, 0) * (place % 7 == 6 and kind.count > 1)
             sidestep = partial(self.shift, f"{group}.1", straggle, 0)
             yield self.activate(group, 100 * way, 25 * way * forward, "advance", ("coherency",) * (straggle < 0), sidestep)
 

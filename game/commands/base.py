@@ -84,6 +84,8 @@ def without(state: State, names: Collection[str]) -> State:
         table=table,
         actions=[purged(action) for action in state.actions if action.group in known],
         last_seen={name: at for name, at in state.last_seen.items() if name in known},
+        guessed=[name for name in state.guessed if name in known],
+        acted=[name for name in state.acted if name in known],
     )
 
 

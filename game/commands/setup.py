@@ -135,7 +135,7 @@ class EmptyTable(Command):
         state = without(state, [model.id for model in state.table.models if model.group in state.guessed])
         state = state.with_models(*(model.off_table() for model in state.position.standing))
         empty = Anchor(picture=state.picture, calibration=state.table.calibration)
-        return state.but(empty=empty, guessed=[], spare=[]), "The empty table was remembered"
+        return state.but(empty=empty, spare=[]), "The empty table was remembered"
 
 
 def _relevelled(state: State, view: View | None) -> State:

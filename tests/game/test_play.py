@@ -27,6 +27,12 @@ def model_at(referee, point):
     return nearest(referee.state.table.to_json()["models"], point)
 
 
+def test_a_dismissed_group_is_no_longer_waited_for(referee):
+    referee.change("note", lambda state: (state.but(guessed=["red-titan"], acted=["red-titan"]), ""))
+    perform(referee, {"do": "remove", "models": ["red-titan.1"]})
+    assert (referee.state.guessed, referee.state.acted) == ([], [])
+
+
 def test_three_stands_in_a_zone_are_one_incident(referee):
     state = referee.state
     assert (state.actions[0].group, state.actions[0].kind, state.side) == ("red-guard", "double", "blue")
