@@ -43,7 +43,7 @@ def main() -> None:
         "decoding": lambda: read_picture(photo),
         "tags and calibration": lambda: viewing.calibrated(picture, table, viewing.Markers()),
         "straightening": lambda: straighten(picture.rgb, view.camera, view.low_cm, view.high_cm),
-        "network and free outlines": lambda: find_candidates(view, table.terrain),
+        "network and free outlines": lambda: find_candidates(view, table),
         "the same, with labels and true outlines": lambda: observe(view, table),
         "rules": lambda: check(position.with_table(found)),
     }

@@ -12,12 +12,14 @@ import shapely
 
 from calibration.camera import Camera
 from rules.bases import Base
-from rules.table import Terrain
+from rules.table import Table, Terrain
 from vision.network import STRIDE, Maps, Proposal
 from vision.outlines import SAMPLES, Evidence, depth_inside, fit_outlines
-from vision.plan import Plan, View
+from vision.plan import PX_PER_CM, Plan, View
 
 LEAST_SCORE = 0.15
+LARGE_CM, FAR_ZOOM = 7.5, 1 / 3  # the network cannot see all of a longer model at once, so it also looks from further off
+TALL_WIDTH_CM, TALLEST, BODY_ODDS = 3.6, 1.5, 4.0  # the height is in base widths
 Box = tuple[np.ndarray, np.ndarray]
 
 
@@ -121,7 +123,7 @@ def _in_box(view: View, plan: Plan, floors: Floors) -> list[Candidate]:
         samples[: len(usable), 2:] = np.c_[maps.depth[rows, columns], doubts][usable] * cm_per_px
         outline = np.r_[camera.raised(centre_cm, z_cm), outlines[index, 2], outlines[index, 3:] * cm_per_px]
         colours = _colours(lab[rows, columns], maps.figure[rows, columns] * (depths[0] > -2), depths[0] > 1)
-        odds = 2 * math.log(proposal.score / (1.001 - proposal.score)) + 1
+        odds = proposal.odds(PX_PER_CM)
         candidates.append(Candidate(proposal, outline, z_cm, level_doubt_cm, proposal.doubt * cm_per_px, samples, colours, odds))
     return candidates
 
@@ -135,16 +137,49 @@ def _fit(
     return fit_outlines(Evidence(samples[..., :2], samples[..., 2], samples[..., 3]), starts, sigmas, square)
 
 
-def find_candidates(view: View, terrain: Sequence[Terrain], boxes: Sequence[Box] | None = None) -> list[Candidate]:
+def _with_large_ones(view: View, plan: Plan, floors: Floors, close: list[Candidate]) -> list[Candidate]:
+    """A large hull is best seen from afar, and a large base's rim from close by."""
+    if min(plan.rgb.shape[:2]) < LARGE_CM * plan.px_per_cm:
+        return close
+    for far in _in_box(view, plan.zoomed(FAR_ZOOM), floors):
+        if far.outline[3] < LARGE_CM or far.odds < 0:
+            continue
+        places = np.array([candidate.centre for candidate in close]).reshape(-1, 2)
+        inside = depth_inside(places, far.outline[None], np.array([far.proposal.squareness > 0]))[0] > 0
+        parts = [candidate for candidate, within in zip(close, inside, strict=True) if within]
+        if sum(part.odds > 1.5 and part.outline[3] < LARGE_CM * 0.7 for part in parts) > 1:
+            continue  # a rank of small ones
+        if far.proposal.hull > 0.5 or not any(part.outline[3] > 0.75 * far.outline[3] for part in parts):
+            close = [candidate for candidate in close if candidate not in parts] + [far]
+    return close
+
+
+def _allowing_for_tall_ones(camera: Camera, found: list[Candidate]) -> list[Candidate]:
+    """Seen at a slant, the body of a big model lies behind its base, where it can pass for a smaller one."""
+    places, widths = np.array([complex(*c.centre) for c in found]), np.array([c.outline[4] for c in found])
+    odds = np.array([candidate.odds for candidate in found])
+    bodies = np.zeros(len(found), bool)
+    for index in np.flatnonzero((widths > TALL_WIDTH_CM) & (odds > 1)):
+        top = complex(*camera.lean(found[index].centre)) * TALLEST * widths[index] + 1e-9
+        along = np.clip(((places - places[index]) / top).real, 0, 1)
+        bodies |= (np.abs(places - places[index] - along * top) < 0.45 * widths[index]) & (odds < odds[index])
+    return [replace(c, odds=c.odds - BODY_ODDS) if body else c for c, body in zip(found, bodies, strict=True)]
+
+
+def find_candidates(view: View, table: Table, boxes: Sequence[Box] | None = None) -> list[Candidate]:
     """Everything that may be a base, in the whole view or in some boxes of it, each with its outline fitted freely."""
-    floors, whole, found = Floors(terrain), view.plan, []
+    floors, whole, found = Floors(table.terrain), view.plan, []
+    any_large = not table.models or any(model.size.length_cm >= LARGE_CM for model in table.models)
     for box in [(view.low_cm, view.high_cm)] if boxes is None else boxes:
         low, high = np.maximum(whole.px_from_table_cm(np.array(box)).round().astype(int), 0)
         if (rgb := whole.rgb[low[1] : high[1], low[0] : high[0]]).size:
-            found += _in_box(view, Plan(rgb, whole.table_cm_from_px(low), whole.px_per_cm), floors)
+            plan = Plan(rgb, whole.table_cm_from_px(low), whole.px_per_cm)
+            close = _in_box(view, plan, floors)
+            found += _with_large_ones(view, plan, floors, close) if any_large else close
     found = [candidate for candidate in found if view.camera.sees(candidate.centre, z_cm=candidate.z_cm)]
     if not found:
         return []
+    found = _allowing_for_tall_ones(view.camera, found)
     starts = np.array([candidate.outline for candidate in found])
     size_sigmas = starts[:, 3:] * np.array([[2 * candidate.proposal.size_doubt] for candidate in found])
     outlines, _ = _fit(found, starts, size_sigmas, np.array([candidate.proposal.squareness > 0 for candidate in found]))
@@ -194,5 +229,11 @@ def place_bases(camera: Camera, candidates: list[Candidate], bases: list[Base]) 
 
 
 def _fit_sigma_cm(candidate: Candidate, misfit: float) -> float:
-    """The network's own doubt, which grows for a hull or a half-hidden base, scaled to errors on our validation renders."""
-    return math.hypot(0.02, 0.6 * candidate.doubt_cm * max(misfit, 1))
+    """From the network's doubt about the edges, which grows for a hull or a half-hidden base, and how well they fit the base.
+
+    The powers are a fit to the true errors on our validation renders. The floor is for real bases, which are not cut exactly.
+    """
+    doubts_cm = candidate.samples[np.isfinite(candidate.samples[:, 3]), 3]
+    if len(doubts_cm) < 4:
+        return candidate.doubt_cm
+    return math.hypot(0.018, 3.3 * float(np.median(doubts_cm)) ** 1.5 * misfit**0.6)

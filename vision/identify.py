@@ -14,7 +14,7 @@ from vision.candidates import Candidate
 from vision.grouping import share_out
 from vision.sizes import size_costs
 
-ROSTER_ODDS = 3.0  # how much likelier a candidate is to be a model when the roster lacks one of its size
+ROSTER_ODDS = 4.5  # how much likelier a candidate is to be a model when the roster lacks one of its size
 STAY_CM = 0.6
 _NEVER = 1e6
 

@@ -20,7 +20,7 @@ _OFFSET_PX, _TYPICAL_PX, _DEPTH_PX = 8.0, 36.0, 4.0
 _TILE_PX, _OVERLAP_PX = 1536, 96
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
     """A base as the network sees it, in the pixels of its input. Angles turn from the x axis towards the y axis."""
 
@@ -34,6 +34,13 @@ class Proposal:
     hull: float  # the probability that it has no base
     doubt: float  # the expected distance from the true centre
     size_doubt: float  # the expected relative error of its size
+    figure: float  # the share of its surroundings that a miniature covers
+    footprint: float  # the probability that its centre is inside some base
+
+    def odds(self, px_per_cm: float) -> float:
+        """The log odds that it is a model: a logistic fit to rendered patches that the network never saw."""
+        peak = math.log(self.score / (1.001 - self.score))
+        return 2.6 * peak + 3.0 * self.figure + 2.5 * self.footprint - 1.4 * math.log(self.width / px_per_cm) - 1.0
 
 
 @cache
@@ -89,6 +96,7 @@ class Maps:
         weights = heat**3 * (np.linalg.norm(votes - own[:, None, None], axis=0) < 2 + reach)
         mean = (cells * weights).sum((1, 2)) / weights.sum()
         size, stretch = math.exp(mean[_SIZE]) * _TYPICAL_PX, math.exp(math.hypot(*mean[_STRETCH]) / 2)
+        around = max(int(size * stretch / 2 / STRIDE), 2)
         return Proposal(
             (votes * weights).sum((1, 2)) / weights.sum(),
             float(self.heat[row, column]),
@@ -100,6 +108,8 @@ class Maps:
             float(_sigmoid(mean[_HULL])),
             math.exp(mean[_DOUBT]),
             math.exp(mean[_SIZE_DOUBT]) / 10,
+            float(self.figure[max(row - around, 0) : row + around + 1, max(column - around, 0) : column + around + 1].mean()),
+            float(_sigmoid(mean[_FOOTPRINT])),
         )
 
     def proposals(self, least_score: float) -> list[Proposal]:

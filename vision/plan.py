@@ -30,6 +30,10 @@ class Plan:
     def px_from_table_cm(self, points_cm: np.ndarray) -> np.ndarray:
         return (points_cm - self.origin_cm) * self.px_per_cm
 
+    def zoomed(self, zoom: float) -> Plan:
+        rgb = cv2.resize(self.rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        return Plan(rgb, self.origin_cm + (1 / zoom - 1) / 2 / self.px_per_cm, self.px_per_cm * zoom)
+
 
 def straighten(rgb: np.ndarray, camera: Camera, low_cm: np.ndarray, high_cm: np.ndarray, px_per_cm: float = PX_PER_CM) -> Plan:
     """Resamples the box between two corners. What the camera does not see is grey."""
@@ -66,5 +70,4 @@ class View:
     @cached_property
     def coarse(self) -> Plan:
         """At half the scale, for comparing pictures."""
-        rgb = cv2.resize(self.plan.rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return Plan(rgb, self.plan.origin_cm + 0.5 / PX_PER_CM, PX_PER_CM / 2)
+        return self.plan.zoomed(0.5)

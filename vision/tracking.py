@@ -52,13 +52,14 @@ def _placed(view: View, model: Model, placing: Placing, *, doubtful: bool = Fals
     return model.but(**changes, **flags, state="seen", pixel=tuple(pixel.round(1).tolist()))
 
 
-def _steadied(old: Model, new: Placing) -> Placing:
+def _steadied(old: Model, new: Placing, *, untouched: bool) -> Placing:
     """A model that has not moved keeps its place, so that it never jitters. Agreement narrows its error bar a little."""
     moved = replace(new, x_cm=old.centre[0], y_cm=old.centre[1], z_cm=old.z_cm, heading_deg=old.heading_deg)
     period = 90 if old.size.length_cm == old.size.width_cm else 180
     turned = 0 if old.size.shape == "round" else abs((new.heading_deg - old.heading_deg + period / 2) % period - period / 2)
     shift = math.dist(old.centre, (new.x_cm, new.y_cm)) + math.radians(turned) * old.size.reach_cm / 2
-    if shift > 2.5 * math.hypot(old.sigma_cm, new.sigma_cm) + 0.05 or (old.state == "hidden" and new.sigma_cm < old.sigma_cm / 2):
+    differs = shift > 2.5 * math.hypot(old.sigma_cm, new.sigma_cm) + 0.05
+    if (differs and not untouched) or (new.sigma_cm < old.sigma_cm / 2 and (differs or old.state == "hidden")):
         return new
     # Most of a base's error is the same in every frame, so the bar never falls below 85% of one frame's.
     sigma_cm = min(old.sigma_cm, max(0.95 * old.sigma_cm, 0.85 * new.sigma_cm, shift)) if old.sigma_cm else new.sigma_cm
@@ -123,7 +124,8 @@ def _strangers(view: View, table: Table, candidates: list[Candidate]) -> tuple[l
     return models, list(groups.values())
 
 
-def _believed(view: View, matching: Matching, tagged: dict[str, Placing], steady: set[str]) -> dict[str, Model]:
+def _believed(view: View, matching: Matching, tagged: dict[str, Placing], steady: dict[str, bool]) -> dict[str, Model]:
+    """`steady` holds the models found where they stood, and whether the pictures show that nobody touched them."""
     models = {model.id: model for model in matching.table.models}
     names = list(matching.found)
     placings = dict(
@@ -133,7 +135,7 @@ def _believed(view: View, matching: Matching, tagged: dict[str, Placing], steady
     for name, placing in (placings | tagged).items():
         weak = name in matching.found and matching.found[name].proposal.score < DOUBTFUL_SCORE and matching.found[name].odds < 0.5
         if name in steady:
-            placing, weak = _steadied(models[name], placing), weak and models[name].doubtful
+            placing, weak = _steadied(models[name], placing, untouched=steady[name]), weak and models[name].doubtful
         believed[name] = _placed(view, models[name], placing, doubtful=weak)
     return believed
 
@@ -169,7 +171,7 @@ def observe(
         for m in table.models
         if m.id in tagged or (m.state == "placed" and m.x_cm is not None)
     ]
-    candidates = _on_the_table(table, find_candidates(view, table.terrain), fixed, ignore)
+    candidates = _on_the_table(table, find_candidates(view, table), fixed, ignore)
     matching = Matching(table, _weighed(view, candidates, table, empty))
     sought = [model for model in _in_play(table) if model.id not in {m.id for m in fixed}]
     for reach_cm in (0.4, ROUGH_CM):
@@ -183,7 +185,7 @@ def observe(
         matching.movers(lost, np.array([0.0 if table.action and m.group == table.action.group else 3.0 for m in lost]))
     matching.newcomers(unplaced)
 
-    believed = _believed(view, matching, tagged, set())
+    believed = _believed(view, matching, tagged, {})
     for model in sought:
         if model.id not in believed:
             believed[model.id] = model.but(missing=True) if model.x_cm is None else model.but(state="hidden", pixel=None)
@@ -224,25 +226,32 @@ def follow(
     watched = [m for m in standing if _within(boxes, view.camera.seeming(np.array(m.centre), m.z_cm), 2.5, view)]
     altered = {m.id: change.share(_spots(view, _outline(m), m.z_cm)) for m in watched}
     changed = {name for name, share in altered.items() if share > 0.3}
+    earlier = Matching(table, [])
     if looks is None:
-        around = change.boxes(5 + widest_cm / 4)
-        earlier = Matching(table, find_candidates(before, table.terrain, around))
+        earlier.free = find_candidates(before, table, change.boxes(5 + widest_cm / 4))
         earlier.stayers(standing)
         looks = {name: candidate.colours for name, candidate in earlier.found.items()}
 
     fixed = [_placed(view, m, tagged[m.id]) for m in table.models if m.id in tagged]
     fixed += [m for m in standing if m.id not in altered or (m.state == "placed" and m.id not in changed)]
-    candidates = _on_the_table(table, find_candidates(view, table.terrain, boxes), fixed, ignore)
+    candidates = _on_the_table(table, find_candidates(view, table, boxes), fixed, ignore)
     candidates = [c for c in candidates if _within(boxes, view.camera.seeming(c.centre, c.z_cm), 2, view)]
     matching = Matching(table, _weighed(view, candidates, table, empty), looks)
     sought = [m for m in watched if m.state != "placed" or m.id in changed]
     matching.stayers(sought, changed=changed)
-    steady = set(matching.found) | {m.id for m in table.models if m.id in tagged and m.x_cm is not None}
+    steady = {m.id: False for m in table.models if m.id in tagged and m.x_cm is not None}
+    for model in (m for m in sought if m.id in matching.found):
+        then, now = earlier.found.get(model.id), matching.found[model.id]
+        steady[model.id] = (
+            altered[model.id] < 0.1
+            or bool(then and math.dist(then.centre, now.centre) < 1.5 * now.doubt_cm)
+            or _cover_around(view, change, model, sought, matching) > 0.2  # a base that is partly covered only seems to shift
+        )
 
     # Only what is new in the picture can be a model that moved.
     matching.free = [c for c in matching.free if change.share(_spots(view, c.outline, c.z_cm)) > 0.2]
     gone = [m for m in sought if m.id not in matching.found]
-    covered = {m.id for m in gone if _is_covered(view, change, m, gone, matching)}
+    covered = {m.id for m in gone if _cover_around(view, change, m, gone, matching) > 0.35}
     vacated = [m for m in gone if m.id in changed and m.id not in covered]
     on_the_move = {m.group for m in vacated}
     matching.movers(
@@ -267,12 +276,12 @@ def follow(
     return Sighting(table.but(models=models), looks, spare)
 
 
-def _is_covered(view: View, change: Change, model: Model, gone: list[Model], matching: Matching) -> bool:
-    """Something lies over the place if its surroundings changed too, leaving aside where models came and went."""
+def _cover_around(view: View, change: Change, model: Model, movers: list[Model], matching: Matching) -> float:
+    """The share of a place's surroundings that something now lies over, leaving aside where models came and went."""
     if not view.camera.sees(np.array(model.centre), z_cm=model.z_cm):
-        return True
+        return 1.0
     ring = _spots(view, _outline(model), model.z_cm, _RING, 1.0)
-    others = [(_outline(m), m.z_cm, m.height_cm or m.size.width_cm) for m in gone]
+    others = [(_outline(m), m.z_cm, m.height_cm or m.size.width_cm) for m in movers]
     others += [(c.outline, c.z_cm, c.outline[4]) for c in matching.free if c.proposal.score > SURE_SCORE]
     bodies = [
         shapely.multipoints(np.vstack([_spots(view, outline, z_cm + up, _RING[::4], 0.6) for up in (0, height)])).convex_hull
@@ -280,4 +289,4 @@ def _is_covered(view: View, change: Change, model: Model, gone: list[Model], mat
         if math.dist(outline[:2], model.centre) < 12 + model.size.length_cm
     ]
     clear = ring[~shapely.contains_xy(np.array(bodies)[:, None], *ring.T).any(0)]
-    return len(clear) > 2 and change.share(clear) > 0.35
+    return change.share(clear) if len(clear) > 2 else 0.0

@@ -46,7 +46,7 @@ def _base_under(state: State, view: View | None, at: Point) -> Candidate | None:
     if view is None:
         return None
     taken = np.array([state.position.shape(model).outline() for model in state.position.around(shapely.Point(at), 10)], object)
-    nearby = find_candidates(view, state.table.terrain, [(np.subtract(at, 9), np.add(at, 9))])
+    nearby = find_candidates(view, state.table, [(np.subtract(at, 9), np.add(at, 9))])
     place = _by_hand(state, view, at)
     gaps = {
         c: math.dist(c.centre, (place["x_cm"], place["y_cm"])) for c in nearby if not shapely.contains_xy(taken, *c.centre).any()
