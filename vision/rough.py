@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -40,7 +41,7 @@ def _agreed(looks: list[list[Proposal]]) -> Iterator[Proposal]:
         looks = [[found for found in look if found not in taken] for look, taken in zip(looks, near, strict=True)]
         same = [taken[0] for taken in near if taken]
         weights = [found.score**2 for found in same]
-        means = {key: np.average([getattr(found, key) for found in same], 0, weights) for key in _AVERAGED}
+        means: dict[str, Any] = {key: np.average([getattr(found, key) for found in same], 0, weights) for key in _AVERAGED}
         yield replace(best, score=sum(found.score for found in same) / len(looks), **means)
 
 
