@@ -15,9 +15,9 @@ from rules.check import check
 from rules.position import read_position
 from tests.support.servers import COMMAND
 from vision.candidates import find_candidates
+from vision.observing import observe
 from vision.pictures import read_picture
 from vision.plan import straighten
-from vision.tracking import observe
 
 # A child's peak counts its parent's memory at the fork, so a small process stands between.
 _PEAK = (

@@ -83,7 +83,7 @@ def _draw_shapes(rgb: np.ndarray, marks: Sequence[Mark], project: Projection, un
         if dashed or (mark.kind == "sight" and mark.tone != "ok"):
             rings = [dash for ring in rings for dash in _dashes(ring, 6 * unit)]
         for colour, thickness in ((_INK, width * unit + 2), (TONES[mark.tone], width * unit)):
-            cv2.polylines(rgb, [_fixed(ring) for ring in rings], False, colour, max(round(thickness), 1), cv2.LINE_AA, 4)
+            cv2.polylines(rgb, [_fixed(ring) for ring in rings], False, colour, max(round(thickness), 2), cv2.LINE_AA, 4)
 
 
 def _draw_labels(
@@ -127,9 +127,14 @@ def _draw_legend(
         canvas.text((left + 10 * unit, top + (8 + number * 18) * unit), row, TONES[tone], font)
 
 
-def annotate(rgb: np.ndarray, project: Projection, marks: Sequence[Mark], legend: Sequence[tuple[str, str]] = ()) -> Image.Image:
-    """`project` takes table points and their level to pixels; `legend` holds a tone and a sentence for each ruling."""
-    unit, drawn = max(max(rgb.shape) / 1700, 0.8), rgb.copy()
+def annotate(
+    rgb: np.ndarray, project: Projection, marks: Sequence[Mark], legend: Sequence[tuple[str, str]] = (), *, shown_px: int = 1500
+) -> Image.Image:
+    """`project` takes table points and their level to pixels; `legend` holds a tone and a sentence for each ruling.
+
+    Lines and words are sized to be read when the picture is `shown_px` wide.
+    """
+    unit, drawn = max(max(rgb.shape) / shown_px, 0.8), rgb.copy()
     _draw_shapes(drawn, marks, project, unit)
     image = Image.fromarray(drawn)
     canvas = ImageDraw.Draw(image, "RGBA")

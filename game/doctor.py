@@ -36,7 +36,7 @@ def strips_seen(tags: tuple[Tag, ...]) -> dict[str, int]:
 
 
 def expected_accuracy(view: View) -> dict[str, float]:
-    """The usual error bar of a gap. On our renders a base's edge is found to about a pixel, and seldom under 0.6 mm."""
+    """The error bar to expect of a gap. It is a little wider than the median on our renders, which flatter a real table."""
     if not len(grid := view.grid_cm()):
         return {}
     px_per_cm = float(np.median(view.camera.px_per_cm(grid)))

@@ -16,11 +16,13 @@ from game.state import Anchor, State
 from game.viewing import Markers
 from rules.errors import InputError
 from rules.table import Table
+from vision.beliefs import Sighting
 from vision.changes import Change
+from vision.observing import observe
 from vision.pictures import Picture
 from vision.plan import View
 from vision.registration import Registration
-from vision.tracking import Sighting, follow, observe
+from vision.tracking import follow
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from rules.errors import InputError
 from rules.findings import listed
 from rules.position import Position
 from rules.table import Table
+from vision.beliefs import Sighting
+from vision.observing import observe
 from vision.pictures import Picture
 from vision.plan import View
 from vision.tagged import smallest_tag_cm
-from vision.tracking import Sighting, follow, observe
+from vision.tracking import follow
 
 
 @dataclass(frozen=True)

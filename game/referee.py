@@ -20,8 +20,8 @@ from rules.findings import listed
 from rules.position import Position
 from rules.ruleset import ruleset_values
 from rules.table import Table
+from vision.beliefs import Sighting
 from vision.pictures import Picture
-from vision.tracking import Sighting
 
 
 @dataclass(frozen=True)

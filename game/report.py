@@ -36,7 +36,7 @@ def _title(snapshot: Snapshot) -> str:
     return f"Turn {snapshot.state.turn}, {actions}" if snapshot.number else "Deployment"
 
 
-def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int = 1600) -> Image.Image:
+def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int, *, captioned: bool = True) -> Image.Image:
     state, view, named = snapshot.state, stored_view(record, snapshot.state), namer(snapshot.state)
     low, high = view.low_cm + MARGIN_CM, view.high_cm - MARGIN_CM
     plan = straighten(view.picture.rgb, view.camera, low, high, width_px / (high - low)[0])
@@ -57,7 +57,7 @@ def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int = 1600) -
         ("", _title(snapshot)),
         *((f["verdict"], f"{n}: {named(f['text'])}{' Waived.' * f['waived']}") for n, f in enumerate(raised, 1)),
     ]
-    return annotate(plan.rgb[:height, :width][::-1], project, drawn, legend)
+    return annotate(plan.rgb[:height, :width][::-1], project, drawn, legend * captioned, shown_px=1100 if captioned else 750)
 
 
 def _snapshots(record: Record) -> list[Snapshot]:
@@ -117,7 +117,9 @@ def html_report(record: Record, progress: Progress) -> bytes:
     ]
     pictures, wanted = {}, {s.number: s for s in [*(turn[-1] for turn in turns), *disputed[:MAX_DISPUTE_PICTURES]]}
     for number, snapshot in wanted.items():
-        jpeg = encoded(snapshot_picture(record, snapshot, 1300 if len(wanted) < 50 else 1000), "JPEG", quality=68)
+        jpeg = encoded(
+            snapshot_picture(record, snapshot, 1300 if len(wanted) < 50 else 1000, captioned=False), "JPEG", quality=68
+        )
         pictures[number] = base64.b64encode(jpeg).decode()
         progress(len(pictures), len(wanted))
 

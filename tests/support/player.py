@@ -103,10 +103,6 @@ class Player:
     def tap(self, point_cm: Sequence[float], z_cm: float = 0) -> None:
         self.tap_pixel(self.pixel_of(point_cm, z_cm))
 
-    def zoom_out(self) -> None:
-        for _ in range(2):
-            self.press("Zoom out")
-
     def small_controls(self) -> list[str]:
         script = """() => [...document.querySelectorAll("button, a, input, select, summary")]
             .map((control) => [control, control.getBoundingClientRect()])

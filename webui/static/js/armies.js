@@ -1,7 +1,24 @@
 // The Armies tab: confirming proposed groups, the list of groups, and armies from lists or earlier games.
 
 import { get, post, upload } from "./api.js";
-import { button, card, choice, counted, field, folded, heading, html, para, primary, quiet, row, titled, toast, toned, words } from "./dom.js";
+import {
+  button,
+  card,
+  choice,
+  counted,
+  field,
+  folded,
+  heading,
+  html,
+  para,
+  primary,
+  quiet,
+  row,
+  titled,
+  toast,
+  toned,
+  words,
+} from "./dom.js";
 import { askName, chooseFile, dialog, textInput } from "./forms.js";
 import { editGroup, profileButtons, renameButton, sideChips, sideChoices } from "./groups.js";
 import { outline, sideSign } from "./overlay.js";
@@ -61,8 +78,14 @@ function confirmCard(board) {
   return card(
     models[0].tone,
     titled(`What is ${board.nameOf(group.id)}?`, html("span", { class: "quiet" }, `${waiting.length} to go`)),
-    quiet(`${counted(models.length, "model")} on ${bases.slice(0, 3).join(" or ")} mm, ringed in white.`, board.scene.rules.zones && " The numbers are speeds in cm."),
-    row(profiles.map(([name, profile]) => button(name, () => confirm(profile))), kinds),
+    quiet(
+      `${counted(models.length, "model")} on ${bases.slice(0, 3).join(" or ")} mm, ringed in white.`,
+      board.scene.rules.zones && " The numbers are speeds in cm.",
+    ),
+    row(
+      profiles.map(([name, profile]) => button(name, () => confirm(profile))),
+      kinds,
+    ),
     row(
       sideChips(board, group),
       renameButton(board, group),
@@ -76,14 +99,30 @@ function confirmCard(board) {
 function addArmy(board, title, army, { guessed = [], unread = [] } = {}) {
   const taken = new Set(board.scene.groups.filter((group) => !board.scene.guessed.includes(group.id)).map((group) => group.side));
   const sides = sideChoices(board);
-  const side = choice(sides.map((one) => [one, words(one)]), sides.find((one) => !taken.has(one)));
-  const bases = new Map(guessed.map((name) => [name, textInput(army.models.find((model) => model.name === name).base, { required: true })]));
+  const side = choice(
+    sides.map((one) => [one, words(one)]),
+    sides.find((one) => !taken.has(one)),
+  );
+  const bases = new Map(
+    guessed.map((name) => [name, textInput(army.models.find((model) => model.name === name).base, { required: true })]),
+  );
   const total = army.models.reduce((sum, model) => sum + (model.count ?? 1), 0);
   const content = [
     para(`${counted(army.groups.length, "group")}, ${counted(total, "model")}.`),
     field("Side", side),
-    bases.size && [heading("Bases, in mm"), quiet("These are guesses. What you enter is remembered."), row([...bases].map(([name, input]) => field(name, input)))],
-    unread.length && [heading("Not read"), html("ul", { class: "quiet" }, unread.map((text) => html("li", {}, text)))],
+    bases.size && [
+      heading("Bases, in mm"),
+      quiet("These are guesses. What you enter is remembered."),
+      row([...bases].map(([name, input]) => field(name, input))),
+    ],
+    unread.length && [
+      heading("Not read"),
+      html(
+        "ul",
+        { class: "quiet" },
+        unread.map((text) => html("li", {}, text)),
+      ),
+    ],
   ];
   dialog(title, content, "Add the army", async () => {
     const models = army.models.map((model) => ({ ...model, base: bases.get(model.name)?.value ?? model.base }));
@@ -108,25 +147,47 @@ export function saveButton(board, label, side) {
 
 function groupEntry(board, group) {
   const [members, standing] = [board.members(group.id), board.picks.models(group.id)];
-  const [aboard, missing] = [members.filter((model) => model.aboard).length, members.filter((model) => !model.standing && !model.aboard).length];
+  const [aboard, missing] = [
+    members.filter((model) => model.aboard).length,
+    members.filter((model) => !model.standing && !model.aboard).length,
+  ];
   const acted = board.scene.acted.includes(group.id);
-  const facts = [`${standing.length} on the table`, aboard && `${aboard} aboard`, missing && `${missing} not found`, acted && "has acted", ...group.traits];
+  const facts = [
+    `${standing.length} on the table`,
+    aboard && `${aboard} aboard`,
+    missing && `${missing} not found`,
+    acted && "has acted",
+    ...group.traits,
+  ];
   const place = (at) => board.send({ do: "add", group: group.id, at });
   function pick() {
     if (!standing.length) return onePoint(board, `Place ${board.nameOf(group.id)}`, "Tap the base of one of its models.", place);
     const { list } = board.picks;
     board.revealModels(standing);
-    return board.picks.set(list.length === 1 && !board.picks.models(list[0]).some((model) => standing.includes(model)) ? [...list, group.id] : [group.id]);
+    return board.picks.set(
+      list.length === 1 && !board.picks.models(list[0]).some((model) => standing.includes(model))
+        ? [...list, group.id]
+        : [group.id],
+    );
   }
-  const label = [html("b", {}, board.nameOf(group.id)), html("span", { class: "quiet" }, members.length ? facts.filter(Boolean).join(" · ") : "destroyed")];
+  const label = [
+    html("b", {}, board.nameOf(group.id)),
+    html("span", { class: "quiet" }, members.length ? facts.filter(Boolean).join(" · ") : "destroyed"),
+  ];
   return button(label, pick, { class: "entry", disabled: !members.length });
 }
 
 function sideList(board, side) {
   const { groups, edges } = board.scene;
   const tone = board.toneOf(side);
-  const edge = choice([["", "Not set"], ...["near", "far", "left", "right"].map((one) => [one, words(one)])], edges[side] ?? "", (chosen) =>
-    board.send({ do: "options", edges: Object.fromEntries(Object.entries({ ...edges, [side]: chosen }).filter(([, value]) => value)) }),
+  const edge = choice(
+    [["", "Not set"], ...["near", "far", "left", "right"].map((one) => [one, words(one)])],
+    edges[side] ?? "",
+    (chosen) =>
+      board.send({
+        do: "options",
+        edges: Object.fromEntries(Object.entries({ ...edges, [side]: chosen }).filter(([, value]) => value)),
+      }),
   );
   const own = groups.filter((group) => (group.side ?? null) === side);
   return (
@@ -144,7 +205,8 @@ export function armiesPanel(board) {
   const makeGroup = (models) => editGroup(board, null, { models }).then(() => board.picks.set([board.model(models[0]).group]));
   return [
     confirmCard(board),
-    !scene.models.length && para("No models yet. Deploy the armies, and their groups are proposed here. You can also tap a base to add it."),
+    !scene.models.length &&
+      para("No models yet. Deploy the armies, and their groups are proposed here. You can also tap a base to add it."),
     !scene.playing && !toConfirm(board).length && scene.models.length && card("ok", toned("", "✓ Every group is confirmed.")),
     row(
       button("Lasso a group…", () => lasso(board, "A new group", makeGroup), { disabled: !board.standing.length }),

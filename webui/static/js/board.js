@@ -126,7 +126,11 @@ export class Board {
 
   reveal(points) {
     const most = this.stage.element.clientWidth < 600 ? 3.5 : 1.6;
-    if (this.projection) this.stage.reveal(points.map((point) => this.projection.toPicture(point)), most);
+    if (this.projection)
+      this.stage.reveal(
+        points.map((point) => this.projection.toPicture(point)),
+        most,
+      );
   }
 
   revealModels(models) {
@@ -167,7 +171,9 @@ export class Board {
   drawMarks(extra = []) {
     const { findings, marks, shot } = this.scene;
     const raised = (finding) => isRaised(finding) && !finding.waived && !finding.fixed;
-    const shown = findings.filter((finding) => (this.lit ? finding.key === this.lit : raised(finding) && !this.picks.list.length));
+    const shown = findings.filter((finding) =>
+      this.lit ? finding.key === this.lit : raised(finding) && !this.picks.list.length,
+    );
     const all = [
       ...marks,
       ...this.picks.guides,

@@ -7,7 +7,8 @@ import { line } from "./overlay.js";
 import { collectPoints } from "./tools.js";
 
 const CORNERS = ["near left", "near right", "far right", "far left"];
-const pdf = (label, query, more = {}) => link(label, address(`strips.pdf?${new URLSearchParams(query)}`), { target: "_blank", ...more });
+const pdf = (label, query, more = {}) =>
+  link(label, address(`strips.pdf?${new URLSearchParams(query)}`), { target: "_blank", ...more });
 
 function diagram() {
   const strips = { A: [2, 108], B: [144, 108], C: [142, 8], D: [8, 6], E: [74, 10], F: [72, 102] };
@@ -17,7 +18,12 @@ function diagram() {
   ];
   return svg(
     "svg",
-    { class: "diagram", viewBox: "0 0 184 140", role: "img", "aria-label": "A and B in the near corners, the other strips around the table" },
+    {
+      class: "diagram",
+      viewBox: "0 0 184 140",
+      role: "img",
+      "aria-label": "A and B in the near corners, the other strips around the table",
+    },
     svg("rect", { x: 1, y: 1, width: 182, height: 122, fill: "#33452f", stroke: "#a9b2bf" }),
     Object.entries(strips).map(strip),
     svg("text", { x: 92, y: 136, "text-anchor": "middle", "font-size": 9, fill: "#a9b2bf" }, "the near edge"),
@@ -33,7 +39,11 @@ export function stripsPanel() {
   return [
     html("h2", {}, "Print and lay the strips"),
     row(pdf("Print on A4", { paper: "a4" }), pdf("Print on Letter", { paper: "letter" })),
-    html("ol", {}, steps.map((text) => html("li", {}, text))),
+    html(
+      "ol",
+      {},
+      steps.map((text) => html("li", {}, text)),
+    ),
     diagram(),
     quiet("No printer? Go on, and tap the table's corners instead. Error bars are then wider."),
   ];
@@ -41,7 +51,9 @@ export function stripsPanel() {
 
 export function photoButton(board, label, more = {}) {
   const take = (file) => board.busy("Measuring the photo…", async () => toast((await upload(board.path("photo"), file)).text));
-  return button(label, () => chooseFile({ accept: "image/*,.heic", ...more }, take), { class: more.capture ? "primary grow" : "" });
+  return button(label, () => chooseFile({ accept: "image/*,.heic", ...more }, take), {
+    class: more.capture ? "primary grow" : "",
+  });
 }
 
 export const isHandheld = () => matchMedia("(pointer: coarse)").matches;
@@ -61,9 +73,13 @@ function sourceRow(board) {
       cameras.map(({ number, name }) => chip(name, name === status.source, () => use(name === status.source ? null : number))),
       isHandheld() && photoButton(board, "Take a photo", { capture: "environment" }),
       photoButton(board, "Upload a photo"),
-      !status.source && button("Look for cameras", () => findCameras(board).then(() => board.cameras.length || toast("No camera is plugged in."))),
+      !status.source &&
+        button("Look for cameras", () =>
+          findCameras(board).then(() => board.cameras.length || toast("No camera is plugged in.")),
+        ),
     ),
-    !board.scene.picture && quiet("Put the camera as high as you can, with the whole table in view. With photos, you take one after each move."),
+    !board.scene.picture &&
+      quiet("Put the camera as high as you can, with the whole table in view. With photos, you take one after each move."),
   ];
 }
 
@@ -76,13 +92,18 @@ async function tapCorners(board) {
     count: 4,
     inPicture: true,
     marks: (points) => (points.length > 1 ? [line("sight", points, { inPicture: true })] : []),
-    done: (points) => board.busy("Measuring…", () => board.send({ do: "corners", pixels: points.map((point) => point.map((value) => value - 0.5)) })),
+    done: (points) =>
+      board.busy("Measuring…", () =>
+        board.send({ do: "corners", pixels: points.map((point) => point.map((value) => value - 0.5)) }),
+      ),
   });
 }
 
 function checkDistance(board) {
   const ask = (between) =>
-    askLength("Check one distance", "Your tape says", null, board.unit, (true_cm) => board.send({ do: "known-distance", between, true_cm }));
+    askLength("Check one distance", "Your tape says", null, board.unit, (true_cm) =>
+      board.send({ do: "known-distance", between, true_cm }),
+    );
   const hints = ["Lay a tape on the table, and tap one mark on it.", "Tap another mark, 50 cm away or more."];
   collectPoints(board, { title: "Check one distance", hints, count: 2, done: ask });
 }
@@ -94,10 +115,17 @@ function viewCard(board) {
     html("span", { class: `badge ${["violation", "too-close", "ok"][tags]}` }, `${letter} ${["✕", "½", "✓"][tags]}`);
   return card(
     calibration.trouble ? "violation" : "ok",
-    calibration.trouble ? para(toned("", "✕ Not calibrated. "), calibration.trouble) : toned("", `✓ Calibrated by the ${by_corners ? "corners" : "strips"}`),
+    calibration.trouble
+      ? para(toned("", "✕ Not calibrated. "), calibration.trouble)
+      : toned("", `✓ Calibrated by the ${by_corners ? "corners" : "strips"}`),
     calibration.strips && !by_corners && row(Object.entries(calibration.strips).map(badge)),
     calibration.error_cm && para(`Expect gaps to about ± ${board.say(calibration.error_cm, 2)}.`),
-    calibration.advice.length && html("ul", {}, calibration.advice.map((text) => html("li", {}, text))),
+    calibration.advice.length &&
+      html(
+        "ul",
+        {},
+        calibration.advice.map((text) => html("li", {}, text)),
+      ),
   );
 }
 
@@ -122,7 +150,9 @@ export function cameraPanel(board) {
     projection &&
       folded(
         "Tags for models",
-        quiet(`A tag on a titan or a transport fixes its identity. This camera needs tags of ${tagMm} mm. Bind one under “More about this model”.`),
+        quiet(
+          `A tag on a titan or a transport fixes its identity. This camera needs tags of ${tagMm} mm. Bind one under “More about this model”.`,
+        ),
         row(pdf("Print 12 tags", { model_tags: 12, tag_mm: tagMm })),
       ),
   ];

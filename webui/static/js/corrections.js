@@ -24,7 +24,8 @@ function bindTag(board, model, edit) {
     "A tag fixes this model's identity and place. Lay it flat, with its right-hand side ahead. Leave the number blank to remove it.",
     smallest && ` This camera reads tags of ${smallest} cm or more; print them under Camera.`,
   );
-  const read = () => number.read() && { id: number.read(), height_cm: height.read(), offset_cm: [forward.read() ?? 0, left.read() ?? 0] };
+  const read = () =>
+    number.read() && { id: number.read(), height_cm: height.read(), offset_cm: [forward.read() ?? 0, left.read() ?? 0] };
   dialog(`A tag on ${model.label}`, [note, row(number, height), row(forward, left)], "Save", () => edit({ tag: read() }));
 }
 
@@ -32,9 +33,13 @@ export function corrections(board, model) {
   const { scene } = board;
   const models = [model.id];
   const edit = (set) => board.send({ do: "edit", models, set });
-  const levels = [...new Set([0, ...scene.terrain.map((piece) => piece.floor_cm)])].filter((z) => z !== (model.z_cm ?? 0) && (!z || z > 0.5));
+  const levels = [...new Set([0, ...scene.terrain.map((piece) => piece.floor_cm)])].filter(
+    (z) => z !== (model.z_cm ?? 0) && (!z || z > 0.5),
+  );
   const groups = nearestGroups(board, model);
-  const carried = board.standing.some((other) => other !== model && other.tone === model.tone && other.traits?.includes("transport"));
+  const carried = board.standing.some(
+    (other) => other !== model && other.tone === model.tone && other.traits?.includes("transport"),
+  );
   const start = scene.actions.map((action) => action.start[model.id]).find(Boolean);
   const turn = (degrees) => edit({ heading_deg: ((model.heading_deg ?? 0) + degrees + 360) % 360 });
   const move = (to) => board.send({ do: "drag", model: model.id, to });
@@ -46,7 +51,9 @@ export function corrections(board, model) {
       button("Destroyed", () => board.send({ do: "kill", models })),
       carried && button("Embarked", () => board.send({ do: "embark", models })),
       button("Not a model", () => board.send({ do: "remove", models })),
-      button("Move…", () => onePoint(board, `Move ${model.label}`, "Tap the centre of its base. You can also drag a picked model.", move)),
+      button("Move…", () =>
+        onePoint(board, `Move ${model.label}`, "Tap the centre of its base. You can also drag a picked model.", move),
+      ),
       isLong(model) && [icon("↺", "Turn left", () => turn(15)), icon("↻", "Turn right", () => turn(-15))],
       groups.slice(0, 2).map((group) => button(`Join ${board.nameOf(group)}`, () => edit({ group }))),
       levels.slice(0, 3).map((z_cm) => button(z_cm ? `Level ${board.say(z_cm)}` : "On the ground", () => edit({ z_cm }))),
@@ -56,13 +63,24 @@ export function corrections(board, model) {
       "More about this model",
       row(
         button("Profile…", () => editProfile(board, model.label, model, edit)),
-        button("Level…", () => askLength("Its level", "Height of its floor", model.z_cm ?? 0, board.unit, (z_cm) => edit({ z_cm }))),
+        button("Level…", () =>
+          askLength("Its level", "Height of its floor", model.z_cm ?? 0, board.unit, (z_cm) => edit({ z_cm })),
+        ),
         button("Facing…", () => onePoint(board, `Which way ${model.label} faces`, "Tap a point straight ahead of it.", face)),
-        button("Passengers…", () => editProfile(board, `Passengers in ${model.label}`, { traits: ["infantry"] }, loadUp, { counting: true })),
+        button("Passengers…", () =>
+          editProfile(board, `Passengers in ${model.label}`, { traits: ["infantry"] }, loadUp, { counting: true }),
+        ),
         button("Tag…", () => bindTag(board, model, edit)),
         button("Its own group", () => board.send({ do: "group", models })),
       ),
-      field("Group", choice(scene.groups.map((group) => [group.id, board.nameOf(group.id)]), model.group, (group) => edit({ group }))),
+      field(
+        "Group",
+        choice(
+          scene.groups.map((group) => [group.id, board.nameOf(group.id)]),
+          model.group,
+          (group) => edit({ group }),
+        ),
+      ),
     ),
   ];
 }

@@ -4,7 +4,8 @@ import { Refusal, button, chip, field, html, row, toggled, words } from "./dom.j
 
 export const CM_PER_UNIT = { cm: 1, in: 2.54 };
 
-export const textInput = (value = "", more = {}) => html("input", { value: value ?? "", maxlength: 200, autocomplete: "off", ...more });
+export const textInput = (value = "", more = {}) =>
+  html("input", { value: value ?? "", maxlength: 200, autocomplete: "off", ...more });
 
 /** A labelled number, with a point or a comma. `read()` gives it times `scale`, or null when it is blank. */
 export function numberField(label, value, { scale = 1, required = false, signed = false } = {}) {
@@ -14,13 +15,15 @@ export function numberField(label, value, { scale = 1, required = false, signed 
     const text = input.value.trim();
     if (text === shown) return value ?? null;
     if (!text) return null;
-    if (!/^(\d+(\.\d*|,\d{1,2})?|[.,]\d+)$/.test(signed ? text.replace(/^-/, "") : text)) throw new Refusal(`${label}: “${text}” is not a number such as 12 or 12.5.`);
+    if (!/^(\d+(\.\d*|,\d{1,2})?|[.,]\d+)$/.test(signed ? text.replace(/^-/, "") : text))
+      throw new Refusal(`${label}: “${text}” is not a number such as 12 or 12.5.`);
     return +(Number(text.replace(",", ".")) * scale).toFixed(4);
   };
   return Object.assign(field(label, input), { read, input });
 }
 
-export const lengthField = (label, cm, unit, more = {}) => numberField(`${label} (${unit})`, cm, { scale: CM_PER_UNIT[unit], ...more });
+export const lengthField = (label, cm, unit, more = {}) =>
+  numberField(`${label} (${unit})`, cm, { scale: CM_PER_UNIT[unit], ...more });
 
 /** Chips of which any may be on. `read()` lists those that are. */
 export function chipSet(options, chosen = [], label = words) {
@@ -50,7 +53,15 @@ export function dialog(title, content, verb, submit) {
       accept.disabled = false;
     }
   }
-  const footer = html("footer", { class: "stack" }, problem, row(button(verb ? "Cancel" : "Close", () => element.close()), accept));
+  const footer = html(
+    "footer",
+    { class: "stack" },
+    problem,
+    row(
+      button(verb ? "Cancel" : "Close", () => element.close()),
+      accept,
+    ),
+  );
   const form = html("form", { class: "stack", onsubmit }, html("h2", {}, title), content, footer);
   const element = html("dialog", { "aria-label": title, onclose: () => element.remove() }, form);
   document.body.append(element);

@@ -12,13 +12,18 @@ const SKIRMISH_STATES = ["moved", "overwatch", "suppressed", "suppressing", "gon
 export const editGroup = (board, id, changes, more) => board.send({ do: "group", id, ...changes }, more);
 
 export function sideChoices(board) {
-  return [...new Set([...board.sides, ...["near", "far"].filter(() => board.sides.length < 2)])].slice(0, Math.max(board.sides.length, 2));
+  return [...new Set([...board.sides, ...["near", "far"].filter(() => board.sides.length < 2)])].slice(
+    0,
+    Math.max(board.sides.length, 2),
+  );
 }
 
 export function sideChips(board, group) {
   return sideChoices(board).map((side) => {
     const sign = board.sides.includes(side) ? `${sideSign(board.toneOf(side))} ` : "";
-    return chip(sign + words(side), group.side === side, () => editGroup(board, group.id, { group: { side } }, { quietly: true }));
+    return chip(sign + words(side), group.side === side, () =>
+      editGroup(board, group.id, { group: { side } }, { quietly: true }),
+    );
   });
 }
 
@@ -34,7 +39,9 @@ export function profileButtons(board, group) {
   }
   return [...kinds].map(([kind, models]) => {
     const save = (set) => board.send({ do: "edit", models: models.map((model) => model.id), set });
-    return button(kinds.size > 1 ? `Profile: ${kind}…` : "Profile…", () => editProfile(board, board.nameOf(group.id), models[0], save));
+    return button(kinds.size > 1 ? `Profile: ${kind}…` : "Profile…", () =>
+      editProfile(board, board.nameOf(group.id), models[0], save),
+    );
   });
 }
 
@@ -47,7 +54,9 @@ export function groupControls(board, group) {
     "div",
     { class: "row middle" },
     html("span", { class: "grow" }, `Blast markers: ${group.blast_markers}`),
-    icon("−", "One blast marker fewer", () => set({ blast_markers: group.blast_markers - 1 }), { disabled: !group.blast_markers }),
+    icon("−", "One blast marker fewer", () => set({ blast_markers: group.blast_markers - 1 }), {
+      disabled: !group.blast_markers,
+    }),
     icon("+", "One blast marker more", () => set({ blast_markers: group.blast_markers + 1 })),
   );
   const states = (rules.zones ? EPIC_STATES : SKIRMISH_STATES).map((trait) =>
@@ -62,7 +71,9 @@ export function groupControls(board, group) {
     folded(
       "More about this group",
       row(
-        button("Lasso more models…", () => lasso(board, `Add to ${board.nameOf(group.id)}`, (more) => editGroup(board, group.id, { models: more }))),
+        button("Lasso more models…", () =>
+          lasso(board, `Add to ${board.nameOf(group.id)}`, (more) => editGroup(board, group.id, { models: more })),
+        ),
         button("All destroyed", () => board.send({ do: "kill", models })),
         button("All embarked", () => board.send({ do: "embark", models })),
         button("Not models", () => board.send({ do: "remove", models })),

@@ -9,7 +9,11 @@ const USUAL_SIZE_CM = { cm: [180, 120], in: [182.88, 121.92] };
 function newGame(kit) {
   const name = textInput("", { placeholder: "Thursday at the club" });
   const size = row();
-  const ruleset = choice(kit.rulesets.map((rules) => [rules.id, rules.name]), null, showSize);
+  const ruleset = choice(
+    kit.rulesets.map((rules) => [rules.id, rules.name]),
+    null,
+    showSize,
+  );
   const tables = new Map(Object.entries(kit.tables));
   const saved = choice([["", "A new table"], ...[...tables.keys()].map((key) => [key, key])], "", () => {
     const wanted = tables.get(saved.value)?.ruleset;
@@ -20,15 +24,24 @@ function newGame(kit) {
     const { unit } = kit.rulesets.find((rules) => rules.id === ruleset.value);
     const table = tables.get(saved.value);
     const [width, depth] = table ? [table.width_cm, table.depth_cm] : USUAL_SIZE_CM[unit];
-    fill(size, lengthField("Long side", width, unit, { required: true }), lengthField("Short side", depth, unit, { required: true }));
+    fill(
+      size,
+      lengthField("Long side", width, unit, { required: true }),
+      lengthField("Short side", depth, unit, { required: true }),
+    );
   }
   showSize();
-  dialog("New game", [field("Name", name), field("Rules", ruleset), tables.size && field("Table", saved), size], "Start", async () => {
-    const [width_cm, depth_cm] = [...size.children].map((side) => side.read());
-    const table = { ...tables.get(saved.value), ruleset: ruleset.value, width_cm, depth_cm };
-    const { id } = await post("games", { name: name.value, table });
-    location.hash = `#/game/${encodeURIComponent(id)}`;
-  });
+  dialog(
+    "New game",
+    [field("Name", name), field("Rules", ruleset), tables.size && field("Table", saved), size],
+    "Start",
+    async () => {
+      const [width_cm, depth_cm] = [...size.children].map((side) => side.read());
+      const table = { ...tables.get(saved.value), ruleset: ruleset.value, width_cm, depth_cm };
+      const { id } = await post("games", { name: name.value, table });
+      location.hash = `#/game/${encodeURIComponent(id)}`;
+    },
+  );
 }
 
 function gameCard(game, open) {
@@ -44,7 +57,10 @@ function gameCard(game, open) {
     html("h2", {}, game.name),
     quiet(game.trouble ?? `${when} · ${progress}`),
     !game.trouble &&
-      row(primary("Resume", resume, { class: game.id === open ? "primary" : "" }), game.snapshots > 0 && link("Review", `#/review/${id}`)),
+      row(
+        primary("Resume", resume, { class: game.id === open ? "primary" : "" }),
+        game.snapshots > 0 && link("Review", `#/review/${id}`),
+      ),
   );
 }
 

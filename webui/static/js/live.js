@@ -30,7 +30,10 @@ function described({ status, age_s, trouble, source }) {
     hands: ["too-close", "Waiting for hands", true],
     measuring: ["notice", "Measuring…", true],
     starting: ["notice", "Starting the camera…", true],
-    photos: age_s === null ? ["notice", "No picture", true, "No picture yet. Choose a camera or a photo under Camera."] : ["notice", `Photo ${old}`, false],
+    photos:
+      age_s === null
+        ? ["notice", "No picture", true, "No picture yet. Choose a camera or a photo under Camera."]
+        : ["notice", `Photo ${old}`, false],
     ended: ["notice", `Ended, ${old}`, true],
     lost: ["violation", "✕ Camera lost", true, `Nothing is coming from ${source}. Check it; Tapeless keeps trying.${frozen}`],
     uncalibrated: ["violation", "✕ Not measuring", false, trouble],
@@ -57,7 +60,8 @@ export class LiveBoard extends Board {
     const scene = await get(this.path("scene"));
     if (scene.version < this.version && !this.reconnected) return; // a slower, older answer
     [this.version, this.reconnected] = [scene.version, false];
-    if (scene.playing !== this.scene?.playing) this.tab = scene.playing ? "rulings" : scene.models.length ? "armies" : scene.picture ? "camera" : "strips";
+    if (scene.playing !== this.scene?.playing)
+      this.tab = scene.playing ? "rulings" : scene.models.length ? "armies" : scene.picture ? "camera" : "strips";
     const news = scene.playing && this.scene && scene.snapshot !== this.scene.snapshot;
     if (news && !this.tool) [this.lit, this.picks.list] = [null, []];
     if ((news && !this.tool) || scene.playing !== this.scene?.playing) this.stage.zoom(0);
@@ -69,7 +73,8 @@ export class LiveBoard extends Board {
       try {
         const status = await get("status", 2500);
         const here = status.game === this.id;
-        if (here && (status.version !== this.version || this.reconnected || (this.scene.picture && !this.stage.url))) await this.refresh();
+        if (here && (status.version !== this.version || this.reconnected || (this.scene.picture && !this.stage.url)))
+          await this.refresh();
         this.#setStatus(here ? status : { status: "elsewhere", age_s: null });
         this.reconnected = !here;
       } catch (error) {
@@ -82,7 +87,8 @@ export class LiveBoard extends Board {
   }
 
   #setStatus(status) {
-    const changed = status.source !== this.status.source || [status, this.status].filter((one) => one.status === "elsewhere").length === 1;
+    const changed =
+      status.source !== this.status.source || [status, this.status].filter((one) => one.status === "elsewhere").length === 1;
     this.status = status;
     if (changed) this.draw();
     else this.#showStatus();
@@ -126,12 +132,15 @@ export class LiveBoard extends Board {
   #setupFoot() {
     const next = STEPS[STEPS.indexOf(this.tab) + 1];
     const ready = { class: "primary grow", disabled: this.tab !== "strips" && !this.projection };
-    return next ? primary(`Next: ${next}`, () => this.#go(next), ready) : primary("Begin the game", () => this.send({ do: "begin" }), ready);
+    return next
+      ? primary(`Next: ${next}`, () => this.#go(next), ready)
+      : primary("Begin the game", () => this.send({ do: "begin" }), ready);
   }
 
   #playFoot() {
     const more = isHandheld() ? { capture: "environment" } : {};
-    const next = !this.status.source && this.tab === "rulings" && !this.picks.list.length && photoButton(this, "Next photo", more);
+    const next =
+      !this.status.source && this.tab === "rulings" && !this.picks.list.length && photoButton(this, "Next photo", more);
     if (next) next.className = "primary grow";
     return next;
   }
@@ -141,19 +150,31 @@ export class LiveBoard extends Board {
     this.#showStatus();
     const panels = {
       strips: stripsPanel,
-      camera: () => [cameraPanel(this), !scene.playing && !isHandheld() && folded("Use a phone", html("div", { class: "stack" }, sharing(this.kit)))],
+      camera: () => [
+        cameraPanel(this),
+        !scene.playing && !isHandheld() && folded("Use a phone", html("div", { class: "stack" }, sharing(this.kit))),
+      ],
       terrain: () => this.tracer.content(),
       armies: () => [armiesPanel(this), !scene.playing && !scene.guessed.length && offerCards(this)],
       rulings: () => rulingsPanel(this),
       more: () => morePanel(this),
     };
     const resume = async () => (await post(this.path("open")), location.reload());
-    const displaced = this.status.status === "elsewhere" && card("violation", para("Another game is open now."), row(primary("Resume this one", resume)));
+    const displaced =
+      this.status.status === "elsewhere" &&
+      card("violation", para("Another game is open now."), row(primary("Resume this one", resume)));
     const raised = scene.findings.filter((finding) => isRaised(finding) && !finding.waived).length;
-    const label = (name, index) => (scene.playing ? words(name) + (name === "rulings" && raised ? ` (${raised})` : "") : `${index + 1} ${words(name)}`);
-    const step = (verb, sign) => icon(sign, words(verb), () => this.send({ do: verb }), { disabled: !scene[verb], title: `${words(verb)}: ${scene[verb] ?? "nothing"}` });
+    const label = (name, index) =>
+      scene.playing ? words(name) + (name === "rulings" && raised ? ` (${raised})` : "") : `${index + 1} ${words(name)}`;
+    const step = (verb, sign) =>
+      icon(sign, words(verb), () => this.send({ do: verb }), {
+        disabled: !scene[verb],
+        title: `${words(verb)}: ${scene[verb] ?? "nothing"}`,
+      });
     return {
-      title: scene.playing ? [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)] : "Set-up",
+      title: scene.playing
+        ? [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)]
+        : "Set-up",
       controls: [this.badge, step("undo", "↶"), step("redo", "↷")],
       tabs: (scene.playing ? TABS : STEPS).map((name, index) => chip(label(name, index), name === tab, () => this.#go(name))),
       panel: displaced || [selectionCard(this), panels[tab]()],

@@ -19,7 +19,10 @@ async function route() {
     const element = await (board ? board.start(Number(snapshot) || 0) : home());
     if (location.hash.split("/", 3).join() === hash.split("/", 3).join()) fill(app, element);
   } catch (error) {
-    fill(app, html("main", { class: "home stack" }, para(error.message), row(primary("Try again", route), link("All games", "#/"))));
+    fill(
+      app,
+      html("main", { class: "home stack" }, para(error.message), row(primary("Try again", route), link("All games", "#/"))),
+    );
     if (!(error instanceof Refusal)) throw error;
   }
 }

@@ -19,7 +19,10 @@ export function sharing({ shared_address }) {
   return [
     heading("Play from a phone"),
     shared_address
-      ? [html("img", { class: "qr", src: address("share.svg"), alt: "QR code of this game's address" }), quiet(`Scan this in the same network, or open ${shared_address}`)]
+      ? [
+          html("img", { class: "qr", src: address("share.svg"), alt: "QR code of this game's address" }),
+          quiet(`Scan this in the same network, or open ${shared_address}`),
+        ]
       : quiet("Start Tapeless with “tapeless serve --share”, and a QR code appears here."),
   ];
 }
@@ -34,13 +37,22 @@ export function morePanel(board) {
     ),
     heading("Options"),
     row(
-      chip(`Pre-measuring ${scene.premeasuring ? "on" : "off"}`, scene.premeasuring, () => board.send({ do: "options", premeasuring: !scene.premeasuring })),
+      chip(`Pre-measuring ${scene.premeasuring ? "on" : "off"}`, scene.premeasuring, () =>
+        board.send({ do: "options", premeasuring: !scene.premeasuring }),
+      ),
       chip("cm", board.unit === "cm", () => setUnit("cm")),
       chip("inches", board.unit === "in", () => setUnit("in")),
     ),
     heading("Check us against a tape"),
-    quiet("Tap two bases, choose “Check with a tape”, and enter what your tape says. If we are wrong, please send us the saved file."),
-    scene.tape_checks.length && html("ul", {}, scene.tape_checks.map((check) => tapeLine(board, check))),
+    quiet(
+      "Tap two bases, choose “Check with a tape”, and enter what your tape says. If we are wrong, please send us the saved file.",
+    ),
+    scene.tape_checks.length &&
+      html(
+        "ul",
+        {},
+        scene.tape_checks.map((check) => tapeLine(board, check)),
+      ),
     scene.picture && row(link("Save the photo and figures", address(board.path("bug-report.zip")), { download: true })),
     sharing(board.kit),
     quiet(`Rules: ${scene.rules.name}.`),

@@ -47,9 +47,12 @@ export class Overlay {
     for (const mark of marks.filter((mark) => mark.inPicture || projection)) {
       const rings = [...mark.rings, ...(mark.kind === "move" ? [arrowhead(mark.rings[0])] : [])];
       const drawn = mark.inPicture ? rings : rings.map((ring) => ring.map((point) => projection.toPicture(point, mark.z)));
-      const d = drawn.map((ring) => `M${ring.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}${mark.closed ? "Z" : ""}`);
+      const d = drawn.map(
+        (ring) => `M${ring.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}${mark.closed ? "Z" : ""}`,
+      );
       if (CASED.includes(mark.kind)) paths.push(svg("path", { class: "casing", d: d.join("") }));
-      if (mark.kind !== "label") paths.push(svg("path", { class: `mark ${mark.kind} ${mark.tone}`, d: d.join(""), "data-subject": mark.subject }));
+      if (mark.kind !== "label")
+        paths.push(svg("path", { class: `mark ${mark.kind} ${mark.tone}`, d: d.join(""), "data-subject": mark.subject }));
       const ends = mark.closed ? drawn[0] : [drawn[0][0], drawn[0].at(-1)];
       const at = [0, 1].map((axis) => ends.reduce((sum, point) => sum + point[axis], 0) / ends.length);
       if (mark.label) this.wanted.push({ ...mark, at, rank: RANKS[mark.kind] ?? 3 });
@@ -66,15 +69,26 @@ export class Overlay {
     this.placed = [];
     for (const mark of this.wanted) {
       const text = mark.kind === "label" && mark.subject ? `${sideSign(mark.tone)} ${mark.label}` : mark.label;
-      const [big, lift] = [mark.rank < 2 ? 1.25 : 1, mark.kind === "terrain" || mark.label === "?" ? 0 : mark.rank < 3 ? 1.3 : 0.4];
-      const label = { mark, text, big, half: [(widthOf(text) / 2 + 0.25) * size * big, size * big * 0.65], at: [mark.at[0], mark.at[1] - size * lift] };
-      const covers = (other) => [0, 1].every((axis) => Math.abs(other.at[axis] - label.at[axis]) < other.half[axis] + label.half[axis]);
+      const [big, lift] = [
+        mark.rank < 2 ? 1.25 : 1,
+        mark.kind === "terrain" || mark.label === "?" ? 0 : mark.rank < 3 ? 1.3 : 0.4,
+      ];
+      const label = {
+        mark,
+        text,
+        big,
+        half: [(widthOf(text) / 2 + 0.25) * size * big, size * big * 0.65],
+        at: [mark.at[0], mark.at[1] - size * lift],
+      };
+      const covers = (other) =>
+        [0, 1].every((axis) => Math.abs(other.at[axis] - label.at[axis]) < other.half[axis] + label.half[axis]);
       if (mark.rank < 2 && this.placed.some(covers)) label.at[1] += size * 3;
       if (!this.placed.some(covers)) this.placed.push(label);
     }
     labels.setAttribute("stroke-width", 3.2 * unit);
     const drawn = ({ mark, text, at, big, half }) => [
-      mark.kind !== "terrain" && svg("rect", { x: at[0] - half[0], y: at[1] - half[1], width: 2 * half[0], height: 2 * half[1], rx: 3 * unit }),
+      mark.kind !== "terrain" &&
+        svg("rect", { x: at[0] - half[0], y: at[1] - half[1], width: 2 * half[0], height: 2 * half[1], rx: 3 * unit }),
       svg("text", { x: at[0], y: at[1] + size * big * 0.35, "font-size": size * big, class: `${mark.kind} ${mark.tone}` }, text),
     ];
     fill(labels, this.placed.map(drawn));
@@ -82,7 +96,8 @@ export class Overlay {
 
   /** The group whose label is at this point. */
   groupAt(point) {
-    const under = ({ mark, at, half }) => mark.kind === "label" && [0, 1].every((axis) => Math.abs(point[axis] - at[axis]) < half[axis]);
+    const under = ({ mark, at, half }) =>
+      mark.kind === "label" && [0, 1].every((axis) => Math.abs(point[axis] - at[axis]) < half[axis]);
     return this.placed.find(under)?.mark.subject;
   }
 }

@@ -64,7 +64,10 @@ export class Picks {
     const calls = await Promise.allSettled([
       free && list.length === 2 && call("measure", { between: list }),
       list.length === takes && !list.some(isPoint) && call("ask", { ...this.question, subjects: list }),
-      list.length && !isPoint(list[0]) && (layers.length || this.rangeCm) && call("guides", { subject: list[0], layers, range_cm: this.rangeCm }),
+      list.length &&
+        !isPoint(list[0]) &&
+        (layers.length || this.rangeCm) &&
+        call("guides", { subject: list[0], layers, range_cm: this.rangeCm }),
     ]);
     if (ticket !== this.ticket) return;
     const [tape, answer, guides] = calls.map((result) => result.value || null);
@@ -89,7 +92,8 @@ export class Picks {
     const model = this.#turnable;
     const level = { z: model?.z_cm ?? 0 };
     const tape = this.tape && line("sight", this.tape.line_cm, { label: this.board.say(this.tape.measured_cm) });
-    const quiet = (mark) => (this.answer.question === "sight" && mark.kind === "sight" && this.tape ? { ...mark, kind: "link", label: "" } : mark);
+    const quiet = (mark) =>
+      this.answer.question === "sight" && mark.kind === "sight" && this.tape ? { ...mark, kind: "link", label: "" } : mark;
     return [
       ...this.list.flatMap((pick) => (isPoint(pick) ? [dot(pick)] : this.models(pick).map((one) => outline(one, "picked", 0.1)))),
       ...(model ? [dot(this.#handle(model), { kind: "handle", ...level })] : []),
@@ -114,7 +118,9 @@ export class Picks {
     return {
       move(to) {
         const [x_cm, y_cm] = shifted(centreOf(model), to);
-        board.drawMarks([outline({ ...model, ...(turning ? { heading_deg: bearing(seen, place(to)) } : { x_cm, y_cm }) }, "picked")]);
+        board.drawMarks([
+          outline({ ...model, ...(turning ? { heading_deg: bearing(seen, place(to)) } : { x_cm, y_cm }) }, "picked"),
+        ]);
       },
       end(to) {
         if (!to) return board.drawMarks();

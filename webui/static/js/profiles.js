@@ -7,12 +7,18 @@ import { chipSet, dialog, lengthField, numberField, textInput } from "./forms.js
 function weaponCard(board, kit, weapon) {
   const name = textInput(weapon.name, { required: true });
   const range = lengthField("Range", weapon.range_cm, board.unit);
-  const arc = choice(kit.arcs.map((one) => [one, words(one)]), weapon.arc);
+  const arc = choice(
+    kit.arcs.map((one) => [one, words(one)]),
+    weapon.arc,
+  );
   const barrage = numberField("Barrage points", weapon.bp);
   const rules = chipSet(kit.weapon_rules, weapon.rules);
   const element = card(
     "",
-    row(field("Weapon", name), icon("✕", "Remove this weapon", () => element.remove())),
+    row(
+      field("Weapon", name),
+      icon("✕", "Remove this weapon", () => element.remove()),
+    ),
     row(range, field("Arc", arc), board.scene.rules.zones && barrage),
     folded("Special rules", rules),
   );
@@ -21,8 +27,14 @@ function weaponCard(board, kit, weapon) {
 }
 
 function profileForm(board, kit, profile) {
-  const [name, base] = [textInput(profile.name), textInput(profile.base, { required: true, placeholder: "25, 40x12, oval 60x35" })];
-  const [speed, height] = [lengthField("Speed", profile.speed_cm, board.unit), lengthField("Height", profile.height_cm, board.unit)];
+  const [name, base] = [
+    textInput(profile.name),
+    textInput(profile.base, { required: true, placeholder: "25, 40x12, oval 60x35" }),
+  ];
+  const [speed, height] = [
+    lengthField("Speed", profile.speed_cm, board.unit),
+    lengthField("Height", profile.height_cm, board.unit),
+  ];
   const dc = numberField("Damage capacity", profile.dc);
   const traits = chipSet(kit.model_traits, profile.traits);
   const weapons = stack((profile.weapons ?? []).map((weapon) => weaponCard(board, kit, weapon)));
@@ -53,7 +65,9 @@ export async function editProfile(board, title, profile, save, { counting = fals
   const known = new Map(Object.entries(kit.profiles));
   const holder = stack(profileForm(board, kit, profile));
   const load = (name) => fill(holder, profileForm(board, kit, known.get(name) ?? profile));
-  const saved = known.size && field("Start from", choice([["", "What it has now"], ...[...known.keys()].map((name) => [name, name])], "", load));
+  const saved =
+    known.size &&
+    field("Start from", choice([["", "What it has now"], ...[...known.keys()].map((name) => [name, name])], "", load));
   const count = numberField("How many", 1, { required: true });
   dialog(title, [counting && count, saved, holder], "Save", async () => {
     const value = holder.firstChild.read();

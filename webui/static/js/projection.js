@@ -61,7 +61,12 @@ export function outlineOf(model, margin = 0) {
   const [a, b] = model.size_cm.map((side) => side / 2 + margin);
   const turn = ((model.heading_deg ?? 0) * Math.PI) / 180;
   const local = model.square
-    ? [[a, b], [-a, b], [-a, -b], [a, -b]]
+    ? [
+        [a, b],
+        [-a, b],
+        [-a, -b],
+        [a, -b],
+      ]
     : Array.from({ length: 28 }, (_, step) => [a * Math.cos((step * Math.PI) / 14), b * Math.sin((step * Math.PI) / 14)]);
   const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
   return local.map(([x, y]) => [model.x_cm + x * cos - y * sin, model.y_cm + x * sin + y * cos]);
@@ -73,7 +78,10 @@ export function gapTo(polygon, [x, y]) {
   polygon.forEach(([ax, ay], index) => {
     const [bx, by] = polygon.at(index - 1);
     if (ay > y !== by > y && x < ax + ((y - ay) / (by - ay)) * (bx - ax)) inside = !inside;
-    const along = Math.min(Math.max(((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2 || 1), 0), 1);
+    const along = Math.min(
+      Math.max(((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2 || 1), 0),
+      1,
+    );
     gap = Math.min(gap, Math.hypot(x - ax - along * (bx - ax), y - ay - along * (by - ay)));
   });
   return inside ? 0 : gap;

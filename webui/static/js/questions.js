@@ -38,11 +38,23 @@ function askWithValues(board, question, takes) {
   const last = (picks.question.question === question && picks.question.given) || {};
   const among = (keys) => keys.filter((key) => takes.includes(key));
   const targets = picks.models(picks.list.at(-1)).map((model) => model.id);
-  const flags = chipSet([...among(FLAGS), ...among(["at"])], among(FLAGS).filter((key) => last[key]), (key) => LABELS[key] ?? "I place the templates");
+  const flags = chipSet(
+    [...among(FLAGS), ...among(["at"])],
+    among(FLAGS).filter((key) => last[key]),
+    (key) => LABELS[key] ?? "I place the templates",
+  );
   const numbers = among(NUMBERS).map((key) => [key, numberField(LABELS[key], last[key])]);
   const sets = among(MODELS).map((key) => [key, chipSet(targets, last[key], board.nameOf)]);
   const hits = takes.includes("hits") && textInput(last.hits, { placeholder: "4 ap, 1 at lance, 1 macro" });
-  const order = takes.includes("barrage") && choice([["before", "Before the other weapons"], ["after", "After them"]], last.barrage);
+  const order =
+    takes.includes("barrage") &&
+    choice(
+      [
+        ["before", "Before the other weapons"],
+        ["after", "After them"],
+      ],
+      last.barrage,
+    );
   const content = [
     hits && field("The hits that you rolled", hits),
     row(numbers.map(([, input]) => input)),
@@ -54,16 +66,27 @@ function askWithValues(board, question, takes) {
     const given = Object.fromEntries([
       ...among(FLAGS).map((key) => [key, flags.read().includes(key)]),
       ...[...numbers, ...sets].map(([key, input]) => [key, input.read()]),
-      ...(hits ? [["hits", hits.value], ["barrage", order.value]] : []),
+      ...(hits
+        ? [
+            ["hits", hits.value],
+            ["barrage", order.value],
+          ]
+        : []),
     ]);
     if (!flags.read().includes("at")) return picks.ask(question, given);
-    collectPoints(board, { title: "Templates", hints: ["Tap the centre of each template."], done: (at) => picks.ask(question, { ...given, at }) });
+    collectPoints(board, {
+      title: "Templates",
+      hints: ["Tap the centre of each template."],
+      done: (at) => picks.ask(question, { ...given, at }),
+    });
   });
 }
 
 export function questionButtons(board, subjects) {
   const { picks, scene } = board;
-  const offered = Object.entries(scene.rules.questions).filter(([name, asked]) => asked.subjects === subjects && name !== "distance");
+  const offered = Object.entries(scene.rules.questions).filter(
+    ([name, asked]) => asked.subjects === subjects && name !== "distance",
+  );
   return row(
     offered.map(([name, { takes }]) => {
       const asked = picks.answer && picks.question.question === name;
@@ -76,7 +99,8 @@ export function questionButtons(board, subjects) {
 
 export function answerCard(answer, closer) {
   const [tone, sign] = TONES[answer.answer];
-  const verdict = answer.answer === "too-close" ? "Too close to call" : HEADLINES[answer.question]?.[answer.answer === "yes" ? 0 : 1];
+  const verdict =
+    answer.answer === "too-close" ? "Too close to call" : HEADLINES[answer.question]?.[answer.answer === "yes" ? 0 : 1];
   const line = (item) => html("li", { class: TONES[item.answer][0] }, toned("", `${TONES[item.answer][1]} `), item.text);
   const title = verdict ? toned(tone, `${sign} ${verdict}`) : heading(words(answer.question));
   return card(

@@ -2,7 +2,24 @@
 
 import { address, get, post } from "./api.js";
 import { Board } from "./board.js";
-import { button, card, chip, choice, counted, field, folded, heading, html, icon, link, para, quiet, row, toned, words } from "./dom.js";
+import {
+  button,
+  card,
+  chip,
+  choice,
+  counted,
+  field,
+  folded,
+  heading,
+  html,
+  icon,
+  link,
+  para,
+  quiet,
+  row,
+  toned,
+  words,
+} from "./dom.js";
 import { dialog } from "./forms.js";
 import { baseMarks, sideSign } from "./overlay.js";
 import { VERDICTS, actionCard, findingList, noteList, writeNote } from "./rulings.js";
@@ -15,13 +32,19 @@ const EXPORTS = [
   ["json", "This position", "The snapshot on show, as a table file."],
 ];
 
-const titleOf = (entry) => (entry.number ? entry.actions.map((action) => `${action.name}: ${action.kind}`).join("; ") : "Deployment");
+const titleOf = (entry) =>
+  entry.number ? entry.actions.map((action) => `${action.name}: ${action.kind}`).join("; ") : "Deployment";
 
 export class ReviewBoard extends Board {
   tab = "snapshot";
   filter = { group: "", rule: "" };
   earlier = null; // the scene before this one, while it is on show
-  scrubber = html("input", { type: "range", min: 0, "aria-label": "Snapshot", oninput: (event) => this.#go(Number(event.target.value)) });
+  scrubber = html("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Snapshot",
+    oninput: (event) => this.#go(Number(event.target.value)),
+  });
   back = icon("‹", "Previous snapshot", () => this.#step(-1));
   forward = icon("›", "Next snapshot", () => this.#step(1));
   comparing = chip("Before", false, () => this.#compare());
@@ -45,7 +68,7 @@ export class ReviewBoard extends Board {
     if (this.loading) return;
     this.loading = true;
     try {
-      for (let loaded; loaded !== `${this.snapshot} ${this.before}`; ) {
+      for (let loaded; loaded !== `${this.snapshot} ${this.before}`;) {
         const { snapshot, before } = this;
         const sceneAt = (number) => get(this.path("scene", { snapshot: number }));
         const [scene, earlier] = await Promise.all([sceneAt(snapshot), before && sceneAt(snapshot - 1)]);
@@ -77,7 +100,10 @@ export class ReviewBoard extends Board {
     return this.timeline.filter(
       (entry) =>
         (!group || entry.groups.includes(group)) &&
-        (!rule || (rule === "bookmark" ? entry.notes.some((note) => note.bookmark) : entry.findings.some((finding) => finding.rule === rule))),
+        (!rule ||
+          (rule === "bookmark"
+            ? entry.notes.some((note) => note.bookmark)
+            : entry.findings.some((finding) => finding.rule === rule))),
     );
   }
 
@@ -105,21 +131,40 @@ export class ReviewBoard extends Board {
     ].filter(Boolean);
     const label = [
       html("span", {}, entry.number && toned(tone, `${sideSign(tone)} `), `${entry.number}. ${titleOf(entry)}`),
-      html("span", { class: "quiet" }, facts.map((fact, index) => [index && " · ", fact])),
+      html(
+        "span",
+        { class: "quiet" },
+        facts.map((fact, index) => [index && " · ", fact]),
+      ),
     ];
     return chip(label, entry.number === this.snapshot, () => this.#go(entry.number), { class: "entry" });
   }
 
   #timelinePanel() {
-    const filter = (key, label, options) => field(label, choice([["", "All"], ...options], this.filter[key], (value) => ((this.filter[key] = value), this.draw())));
+    const filter = (key, label, options) =>
+      field(
+        label,
+        choice([["", "All"], ...options], this.filter[key], (value) => ((this.filter[key] = value), this.draw())),
+      );
     const rules = [...new Set(this.timeline.flatMap((entry) => entry.findings.map((finding) => finding.rule))), "bookmark"];
     const entries = this.#matching;
     return [
       row(
-        filter("group", "Group", this.scene.groups.map((group) => [group.id, this.nameOf(group.id)])),
-        filter("rule", "Rule", rules.map((rule) => [rule, words(rule)])),
+        filter(
+          "group",
+          "Group",
+          this.scene.groups.map((group) => [group.id, this.nameOf(group.id)]),
+        ),
+        filter(
+          "rule",
+          "Rule",
+          rules.map((rule) => [rule, words(rule)]),
+        ),
       ),
-      entries.map((entry, index) => [entry.turn !== entries[index - 1]?.turn && heading(`Turn ${entry.turn}`), this.#entry(entry)]),
+      entries.map((entry, index) => [
+        entry.turn !== entries[index - 1]?.turn && heading(`Turn ${entry.turn}`),
+        this.#entry(entry),
+      ]),
       !entries.length && quiet("Nothing matches."),
     ];
   }
@@ -130,9 +175,15 @@ export class ReviewBoard extends Board {
     const time = new Date(entry.time_s * 1000).toLocaleTimeString([], { timeStyle: "short" });
     return [
       selectionCard(this),
-      html("div", {}, html("h2", {}, titleOf(entry)), quiet(`Turn ${entry.turn} · ${time}`, moved && ` · moved up to ${this.say(moved)}`)),
+      html(
+        "div",
+        {},
+        html("h2", {}, titleOf(entry)),
+        quiet(`Turn ${entry.turn} · ${time}`, moved && ` · moved up to ${this.say(moved)}`),
+      ),
       findingList(this, scene.findings),
-      entry.losses.length && para(html("b", {}, `${counted(entry.losses.length, "loss", "losses")}: `), entry.losses.map(this.nameOf).join(", ")),
+      entry.losses.length &&
+        para(html("b", {}, `${counted(entry.losses.length, "loss", "losses")}: `), entry.losses.map(this.nameOf).join(", ")),
       entry.declared.map((text) => para(`${text}.`)),
       noteList(scene.notes),
       scene.amendments.length &&
@@ -140,14 +191,20 @@ export class ReviewBoard extends Board {
           "notice",
           toned("", "Corrected after the game"),
           para(`${scene.amendments.join(". ")}.`),
-          scene.corrected_findings.filter((finding) => finding.verdict !== "ok").map((finding) => quiet(`${VERDICTS[finding.verdict]}: ${finding.text}`)),
+          scene.corrected_findings
+            .filter((finding) => finding.verdict !== "ok")
+            .map((finding) => quiet(`${VERDICTS[finding.verdict]}: ${finding.text}`)),
           scene.corrected_findings.every((finding) => finding.verdict === "ok") && quiet("With that, there is nothing to flag."),
         ),
       row(
         button("Note…", () => writeNote(this, false)),
         scene.objectives.length && button("Objectives", () => this.picks.set([], { question: "objectives" })),
       ),
-      scene.actions.length && folded("Change the action", scene.actions.map((action) => actionCard(this, action))),
+      scene.actions.length &&
+        folded(
+          "Change the action",
+          scene.actions.map((action) => actionCard(this, action)),
+        ),
     ];
   }
 
@@ -168,8 +225,13 @@ export class ReviewBoard extends Board {
 
   #exportPanel() {
     const entry = ([kind, title, about]) =>
-      button([html("b", {}, title), html("span", { class: "quiet" }, about)], () => this.#export(kind, title), { class: "entry" });
-    return [EXPORTS.map(entry), quiet("Pictures are cropped to the table and carry no camera data, so the room and the place stay private.")];
+      button([html("b", {}, title), html("span", { class: "quiet" }, about)], () => this.#export(kind, title), {
+        class: "entry",
+      });
+    return [
+      EXPORTS.map(entry),
+      quiet("Pictures are cropped to the table and carry no camera data, so the room and the place stay private."),
+    ];
   }
 
   layout() {
@@ -180,7 +242,11 @@ export class ReviewBoard extends Board {
     this.forward.disabled = this.#neighbour(1) === undefined;
     this.comparing.disabled = !this.snapshot;
     this.comparing.setAttribute("aria-pressed", Boolean(earlier));
-    const panels = { snapshot: () => this.#snapshotPanel(entry), timeline: () => this.#timelinePanel(), export: () => this.#exportPanel() };
+    const panels = {
+      snapshot: () => this.#snapshotPanel(entry),
+      timeline: () => this.#timelinePanel(),
+      export: () => this.#exportPanel(),
+    };
     const still = (mark) => mark.kind === "terrain" || (mark.kind === "label" && mark.subject);
     return {
       title: this.scene.name || "Review",
@@ -188,7 +254,9 @@ export class ReviewBoard extends Board {
       tabs: Object.keys(panels).map((name) => chip(words(name), name === tab, () => ((this.tab = name), this.draw()))),
       panel: panels[tab](),
       place: tab === "snapshot" ? this.snapshot : tab,
-      onlyMarks: earlier ? [...earlier.marks.filter(still), ...earlier.models.filter((model) => model.standing).flatMap(baseMarks)] : null,
+      onlyMarks: earlier
+        ? [...earlier.marks.filter(still), ...earlier.models.filter((model) => model.standing).flatMap(baseMarks)]
+        : null,
     };
   }
 }

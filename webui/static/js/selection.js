@@ -39,7 +39,9 @@ function layerChips(board, models) {
       layers.map((layer) => chip(LAYERS[layer][0], picks.layers.includes(layer), () => flip(layer))),
       scene.premeasuring && chip(picks.rangeCm ? `Range ${board.say(picks.rangeCm)}` : "Range…", picks.rangeCm, range),
     ),
-    picks.layers.includes("seen") && !picks.emptyLayers.includes("seen") && quiet("Hidden ground is shaded, as a guide. Tap a target for an exact ruling."),
+    picks.layers.includes("seen") &&
+      !picks.emptyLayers.includes("seen") &&
+      quiet("Hidden ground is shaded, as a guide. Tap a target for an exact ruling."),
     picks.emptyLayers.filter((layer) => layers.includes(layer)).map((layer) => quiet(LAYERS[layer][1])),
   ];
 }
@@ -52,7 +54,10 @@ function pointCard(board, at) {
   return card(
     "",
     titled("A bare point", closer(board)),
-    row(primary("Add a model here", () => add({ do: "add" })), button("Add an objective", () => add({ do: "objective" }))),
+    row(
+      primary("Add a model here", () => add({ do: "add" })),
+      button("Add an objective", () => add({ do: "objective" })),
+    ),
   );
 }
 
@@ -99,15 +104,25 @@ function pairCard(board, pair) {
     html(
       "div",
       { class: "row middle tight" },
-      html("p", { class: "figure grow" }, tape ? [board.say(tape.measured_cm), html("small", {}, said)] : html("small", {}, "Pre-measuring is off")),
-      tape && button(other, () => ((board.unit = other), board.draw()), { "aria-label": `Show in ${other === "in" ? "inches" : "centimetres"}` }),
+      html(
+        "p",
+        { class: "figure grow" },
+        tape ? [board.say(tape.measured_cm), html("small", {}, said)] : html("small", {}, "Pre-measuring is off"),
+      ),
+      tape &&
+        button(other, () => ((board.unit = other), board.draw()), {
+          "aria-label": `Show in ${other === "in" ? "inches" : "centimetres"}`,
+        }),
       closer(board),
     ),
     quiet(`From ${names[0]} to ${names[1]}`),
     picks.answer && answerCard(picks.answer),
     named && questionButtons(board, 2),
     row(
-      named && groups[0] !== groups[1] && pair.some(board.model) && button("Whole groups", () => picks.set(groups, picks.question)),
+      named &&
+        groups[0] !== groups[1] &&
+        pair.some(board.model) &&
+        button("Whole groups", () => picks.set(groups, picks.question)),
       named && button("Declare…", () => askLength("Declare the distance", "Both players agree on", null, board.unit, declare)),
       charge && button("It barged this aside", barge),
       tape && button("Check with a tape…", () => askLength("Check with a tape", "Your tape says", null, board.unit, check)),

@@ -23,13 +23,22 @@ export class Stage {
       onpointerup: (event) => this.#up(event),
       onpointercancel: () => this.#cancel(),
       onpointerleave: () => (this.loupe.hidden = true),
-      onwheel: (event) => (event.preventDefault(), this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), this.#onScreen(event))),
+      onwheel: (event) => (
+        event.preventDefault(),
+        this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), this.#onScreen(event))
+      ),
       onkeydown: (event) => this.#key(event),
       onblur: () => this.#aim(null),
       oncontextmenu: (event) => event.preventDefault(),
     };
     const world = svg("g", { id: "world" }, this.photo, this.marks);
-    this.view = svg("svg", { class: "view", tabindex: 0, role: "application", "aria-label": HELP, ...handlers }, world, this.labels, this.crosshair);
+    this.view = svg(
+      "svg",
+      { class: "view", tabindex: 0, role: "application", "aria-label": HELP, ...handlers },
+      world,
+      this.labels,
+      this.crosshair,
+    );
     this.magnified = svg("svg", {}, svg("use", { href: "#world" }));
     const sights = svg("svg", { viewBox: "-10 -10 20 20" }, svg("path", { class: "mark cross", d: "M-10 0H10M0-10V10" }));
     this.loupe = html("div", { class: "loupe", hidden: true }, this.magnified, sights);
@@ -50,7 +59,8 @@ export class Stage {
       const loading = Object.assign(new Image(), { src: (this.url = url) });
       await loading.decode().catch(() => (this.url = null));
       if (this.url !== url) return;
-      for (const [name, value] of Object.entries({ href: url, width: size[0], height: size[1] })) this.photo.setAttribute(name, value);
+      for (const [name, value] of Object.entries({ href: url, width: size[0], height: size[1] }))
+        this.photo.setAttribute(name, value);
     }
     if (`${kind}${size}` !== this.framing) [this.framing, this.zoomed] = [`${kind}${size}`, 1];
     this.whole = whole;
@@ -146,7 +156,11 @@ export class Stage {
       return press.drag?.plain || this.#magnify(spot);
     }
     this.#pan(spot.map((value, axis) => (value - last[axis]) / this.pointers.size));
-    if (other) this.zoom(distance(spot, other) / (distance(last, other) || 1), spot.map((value, axis) => (value + other[axis]) / 2));
+    if (other)
+      this.zoom(
+        distance(spot, other) / (distance(last, other) || 1),
+        spot.map((value, axis) => (value + other[axis]) / 2),
+      );
   }
 
   #up(event) {
@@ -186,7 +200,7 @@ export class Stage {
       this.#pan(inside.map((value, axis) => value - wanted[axis]));
       this.#aim(inside);
     } else if (event.key === "Enter" || event.key === " ") guarded(() => this.owner.tap(this.#inPicture(spot), false))();
-    else if ("+=-".includes(event.key)) this.zoom(event.key === "-" ? 1 / 1.5 : 1.5, spot), this.#aim(spot);
+    else if ("+=-".includes(event.key)) (this.zoom(event.key === "-" ? 1 / 1.5 : 1.5, spot), this.#aim(spot));
     else return;
     event.preventDefault();
   }

@@ -12,8 +12,14 @@ function askHeights(board, title, piece, save) {
   const height = lengthField("Height", piece.height_cm, board.unit, { required: piece.kind === "hill" });
   const floor = lengthField("Models stand at", piece.floor_cm, board.unit);
   const hill = piece.kind === "hill";
-  const note = quiet(hill ? "Models on a hill are misplaced unless its height is right, so measure it." : "Give a floor if models stand on its base or its roof.");
-  dialog(title, [row(height, !hill && floor), note], "Save", () => save({ height_cm: height.read(), floor_cm: hill ? height.read() : floor.read() }));
+  const note = quiet(
+    hill
+      ? "Models on a hill are misplaced unless its height is right, so measure it."
+      : "Give a floor if models stand on its base or its roof.",
+  );
+  dialog(title, [row(height, !hill && floor), note], "Save", () =>
+    save({ height_cm: height.read(), floor_cm: hill ? height.read() : floor.read() }),
+  );
   height.input.select();
 }
 
@@ -21,7 +27,9 @@ function askHeights(board, title, piece, save) {
 function traced(points) {
   if (points.length !== 2) return points;
   const [radius, middle] = [distance(...points) / 2, [0, 1].map((axis) => (points[0][axis] + points[1][axis]) / 2)];
-  return Array.from({ length: 24 }, (_, step) => [Math.cos, Math.sin].map((wave, axis) => middle[axis] + radius * wave((step * Math.PI) / 12)));
+  return Array.from({ length: 24 }, (_, step) =>
+    [Math.cos, Math.sin].map((wave, axis) => middle[axis] + radius * wave((step * Math.PI) / 12)),
+  );
 }
 
 export class Tracer {
@@ -33,7 +41,9 @@ export class Tracer {
   exact = true;
 
   get hint() {
-    return this.points.length < 2 ? "Tap a piece's corners, or twice across a round one." : "Tap more corners, or choose its kind.";
+    return this.points.length < 2
+      ? "Tap a piece's corners, or twice across a round one."
+      : "Tap more corners, or choose its kind.";
   }
 
   tap({ cm }) {
@@ -42,7 +52,10 @@ export class Tracer {
   }
 
   marks() {
-    return [...this.points.map((point) => dot(point)), ...(this.points.length > 1 ? [line("range", traced(this.points), { closed: true })] : [])];
+    return [
+      ...this.points.map((point) => dot(point)),
+      ...(this.points.length > 1 ? [line("range", traced(this.points), { closed: true })] : []),
+    ];
   }
 
   /** In Epic only a hill's height matters. Elsewhere, a piece starts as high as the last of its kind. */
@@ -61,7 +74,10 @@ export class Tracer {
   #entry(thing) {
     const { board } = this;
     const resize = (heights) => board.send({ do: "resize", id: thing.id, ...heights });
-    const facts = [thing.height_cm === null ? "no height" : `${board.say(thing.height_cm)} high`, thing.floor_cm && `floor ${board.say(thing.floor_cm)}`];
+    const facts = [
+      thing.height_cm === null ? "no height" : `${board.say(thing.height_cm)} high`,
+      thing.floor_cm && `floor ${board.say(thing.floor_cm)}`,
+    ];
     const label = [html("b", {}, thing.id), thing.kind && html("span", { class: "quiet" }, facts.filter(Boolean).join(" · "))];
     const open = () => (thing.kind ? askHeights(board, thing.id, thing, resize) : board.reveal([[thing.x_cm, thing.y_cm]]));
     const erase = icon("✕", `Remove ${thing.id}`, () => board.send({ do: "erase", id: thing.id }));
@@ -82,12 +98,17 @@ export class Tracer {
         titled("Trace a piece", points.length && button("Take back a tap", () => (points.pop(), board.draw()))),
         quiet("Tap around it where it meets the table, or around a hill's top. Then choose its kind."),
         row(
-          USUAL_KINDS.filter((kind) => rules.terrain.includes(kind)).map((kind) => button(words(kind), () => this.#add(kind), ready)),
+          USUAL_KINDS.filter((kind) => rules.terrain.includes(kind)).map((kind) =>
+            button(words(kind), () => this.#add(kind), ready),
+          ),
           points.length === 1 && button("An objective", objective),
         ),
         points.length > 1 && field("Another kind", more),
       ),
-      (terrain.length || objectives.length) && [heading("On the table"), [...terrain, ...objectives].map((thing) => this.#entry(thing))],
+      (terrain.length || objectives.length) && [
+        heading("On the table"),
+        [...terrain, ...objectives].map((thing) => this.#entry(thing)),
+      ],
       row(
         terrain.length && saveButton(board, "Save this table…"),
         !playing && button("No models are on it yet", () => board.send({ do: "empty-table" })),

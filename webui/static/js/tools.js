@@ -40,7 +40,8 @@ export function collectPoints(board, { title, hints, count, done, inPicture = fa
   });
 }
 
-export const onePoint = (board, title, hint, done) => collectPoints(board, { title, hints: [hint], count: 1, done: ([point]) => done(point) });
+export const onePoint = (board, title, hint, done) =>
+  collectPoints(board, { title, hints: [hint], count: 1, done: ([point]) => done(point) });
 
 /** Models are chosen by drawing around them, or by tapping each. */
 export function lasso(board, title, done) {
@@ -70,7 +71,10 @@ export function lasso(board, title, done) {
       return [
         titled(title),
         para(`${this.hint} ${chosen.size} chosen.`),
-        row(button("Cancel", () => board.useTool(null)), primary("Done", finish, { disabled: !chosen.size })),
+        row(
+          button("Cancel", () => board.useTool(null)),
+          primary("Done", finish, { disabled: !chosen.size }),
+        ),
       ];
     },
   });
@@ -84,7 +88,8 @@ export function drawPath(board, model, start) {
     title: `The path of ${model.label}`,
     hints: ["Tap each bend of its path, from the start. For a straight move, just press Done."],
     marks: (points) => [line("sight", [start, ...points, centreOf(model)])],
-    extra: (points) => button("A move ended here", () => endMove(points), { disabled: !points.length || stops.includes(points.length - 1) }),
+    extra: (points) =>
+      button("A move ended here", () => endMove(points), { disabled: !points.length || stops.includes(points.length - 1) }),
     done: (via) => board.send({ do: "path", model: model.id, via, stops }),
   });
 }
