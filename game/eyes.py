@@ -103,8 +103,9 @@ class Eyes:
                 failures.append(error)
         raise InputError(str(failures[0]))
 
-    def is_reached_over(self, view: View) -> bool:
-        return self.before is not None and Change(self.before.coarse, view.coarse).reaches_in()
+    def is_reached_over(self, view: View, state: State) -> bool:
+        tags_cm = (state.table.tags_cm or {}).values()
+        return self.before is not None and Change(self.before.coarse, view.coarse).reaches_in(tags_cm)
 
     def measure(self, view: View, state: State, table: Table, recheck: list[str]) -> Sighting:
         empty = self.stored_view(state, state.empty)

@@ -162,7 +162,7 @@ class Referee:
         with self._seeing:
             try:
                 glimpse = self._eyes.calibrate(picture, self.state)
-                if wait_for_hands and self._eyes.is_reached_over(glimpse.view):
+                if wait_for_hands and self._eyes.is_reached_over(glimpse.view, self.state):
                     return None
                 while (text := self._take_in(glimpse, recheck, photo_name)) is None:
                     pass  # a player changed the game meanwhile, and their word comes first

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -29,20 +29,19 @@ class Change:
         u, v = np.round(self._plan.px_from_table_cm(points_cm)).astype(int).reshape(-1, 2).T
         return float(self.mask[np.clip(v, 0, self.mask.shape[0] - 1), np.clip(u, 0, self.mask.shape[1] - 1)].mean())
 
-    def reaches_in(self) -> bool:
-        """Whether something as big as a hand has come in from the edge."""
-        cells = (
-            cv2.resize(
-                self.mask * 255, None, fx=1 / self._plan.px_per_cm, fy=1 / self._plan.px_per_cm, interpolation=cv2.INTER_AREA
-            )
-            > 150
-        )
-        solid = cv2.morphologyEx(cells.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-        rows, columns = solid.shape
+    def reaches_in(self, tags_cm: Iterable[tuple[float, float]]) -> bool:
+        """Whether something as big as a hand has come in from the edge. A strip that was lifted from its tags' places has not."""
+        zoom = 1 / self._plan.px_per_cm
+        cells = (cv2.resize(self.mask * 255, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) > 150).astype(np.uint8)
+        solid = cv2.morphologyEx(cells, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
+        for x, y in np.round(np.array(list(tags_cm)).reshape(-1, 2) - self._plan.origin_cm).astype(int).tolist():
+            cv2.circle(solid, (x, y), 8, 0, -1)
+        (rows, columns), areas = solid.shape, np.bincount(labels[solid > 0], minlength=count)
         return any(
-            area > 120
+            area > 80
             and ((min(left, columns - left - width) <= 3 and width > 16) or (min(top, rows - top - height) <= 3 and height > 16))
-            for left, top, width, height, area in cv2.connectedComponentsWithStats(solid)[2][1:]
+            for (left, top, width, height, _), area in zip(stats[1:], areas[1:], strict=True)
         )
 
     def boxes(self, margin_cm: float, also_cm: Sequence[np.ndarray] = ()) -> list[tuple[np.ndarray, np.ndarray]]:

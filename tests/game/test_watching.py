@@ -92,6 +92,15 @@ def test_a_change_of_light_and_a_bump_make_no_event(referee):
     assert len(Record(referee.record.folder, writing=False).done) == steps
 
 
+def test_an_arm_is_waited_for_and_lifted_strips_are_not(referee):
+    rgb, camera = read_picture(photo(IN_ZONE)).rgb.copy(), referee.shown.glimpse.view.camera
+    for left, right in ((0, 25), (95, 120)):
+        corners = camera.px_from_table_cm(np.array([(left, 0), (right, 0), (right, 9), (left, 9.0)]))
+        cv2.fillPoly(rgb, [corners.round().astype(np.int32)], (130, 150, 90))
+    assert referee.see(read_picture(photo(HAND)), wait_for_hands=True) is None
+    assert referee.see(Picture(rgb), wait_for_hands=True) == ""
+
+
 def test_measuring_stops_when_the_table_cannot_be_recognised(referee):
     told = []
     with closing(open_source(str(SAMPLES))) as source:
