@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -136,5 +136,12 @@ class Look:
 
     def ask(self, data: Any) -> Json:
         asked = validated(_Question, data, "The question")
-        self._allow(measuring=asked.question == "distance")
-        return scenes.answer_json(self.state, ask(self.state.position, asked.question, asked.subjects, asked.given))
+        position, acting = self.state.position, {action.group for action in self.state.actions}
+        declared = any(model.group in acting for name in asked.subjects for model in position.named(name))
+        by_eye = asked.question in ("sight", "cover")
+        self._allow(measuring=asked.question == "distance" or (len(asked.subjects) == 2 and not declared and not by_eye))
+        answer = ask(position, asked.question, asked.subjects, asked.given)
+        if self.refusal and by_eye and not declared:
+            text = answer.text if asked.question == "cover" else "The distance is not shown, since pre-measuring is off."
+            answer = replace(answer, text=text, measured=None)
+        return scenes.answer_json(self.state, answer)

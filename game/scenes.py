@@ -15,9 +15,9 @@ from game.referee import Shown
 from game.review import timeline
 from game.rulings import sight_rulings
 from game.state import State
-from rules.findings import Answer, Distance, Finding, Verdict
+from rules.findings import Answer, Distance, Finding, Truth, Verdict
 from rules.position import Position
-from rules.questions import questions_for
+from rules.questions import ask, questions_for
 from rules.table import ARCS, GROUP_TRAITS, MODEL_TRAITS, WEAPON_RULES
 
 VOCABULARY = {"model_traits": MODEL_TRAITS, "group_traits": GROUP_TRAITS, "weapon_rules": WEAPON_RULES, "arcs": list(ARCS)}
@@ -156,11 +156,14 @@ def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
 
 
 def _shot_json(state: State) -> Json | None:
-    """Sight from the acting group to the target that it shoots at."""
+    """The acting group's shot at its target: who can shoot if its weapons are known, and otherwise sight alone."""
     position, action = state.position, next(iter(state.actions), None)
     if action is None or state.rules.actions[action.kind].zones == "charge":
         return None
-    return next((answer_json(state, answer) for answer in sight_rulings(position)), None)
+    for answer in sight_rulings(position):
+        armed = any(model.weapons for model in position.members[action.group]) and answer.answer is not Truth.NO
+        return answer_json(state, ask(position, "shoot", [action.group, action.target or ""]) if armed else answer)
+    return None
 
 
 def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -> Json:

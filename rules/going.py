@@ -92,13 +92,18 @@ def check_crossing(position: Position) -> Iterator[Finding]:
                 (m.id, position.shape(m), m.sigma_cm) for m in near if position.are_enemies(m, model) and not m.is_flying
             ]
         for name, shape, sigma_cm in obstacles:
-            # Bases may touch, so it takes an overlap of more than the error bar.
+            # Bases may touch, so only an overlap counts.
             slack = Distance(position.rules.contact_cm, error_bar(model.sigma_cm, sigma_cm))
-            inner = shape.grown(-slack.high)[0]
-            crossed = route and "jump-packs" not in model.traits and not (name in position.models and "skimmer" in model.traits)
-            if position.shape(model).gap(inner) == 0 or (crossed and route and route_gap(model, route, inner)[1] == 0):
-                text = f"{model.id} moved onto or through {name}, which it must go round."
-                yield Finding("crossing", Verdict.VIOLATION, (model.id, name), text, Distance(0, slack.error_cm), 0)
+            passes_over = "jump-packs" in model.traits or (name in position.models and "skimmer" in model.traits)
+            surely, probably = (
+                position.shape(model).gap(inner) == 0
+                or bool(route and not passes_over and route_gap(model, route, inner)[1] == 0)
+                for inner in (shape.grown(-slack.high)[0], shape.grown(-slack.cm)[0])
+            )
+            if probably:
+                text = f"{model.id} {'moved' if surely else 'may have moved'} onto or through {name}, which it must go round."
+                verdict = Verdict.VIOLATION if surely else Verdict.TOO_CLOSE
+                yield Finding("crossing", verdict, (model.id, name), text, Distance(0, slack.error_cm), 0)
 
 
 def check_fall_back(position: Position) -> Iterator[Finding]:

@@ -124,12 +124,13 @@ def ask_hits(position: Position, shooters: list[Model], targets: list[Model], gi
             allocation.setdefault(phase, {}).setdefault(model.id, []).append(str(hit))
         for name, taken in allocation.get(phase, {}).items():
             sure = phase == "barrage" or reach[name] is Truth.YES
-            text = (
-                f"{phase.capitalize()} phase: {name} takes {listed(taken, 20)}{'' if sure else ', if it is in range and sight'}."
-            )
+            each = listed((f"1 {hit} hit" for hit in taken), 20)
+            text = f"{phase.capitalize()} phase: {name} takes {each}{'' if sure else ', if it is in range and sight'}."
             rows.append(Row(phase, Truth.of(surely=sure, possibly=True), (name,), text))
         if phase != "barrage" or position.rules.shooting.barrage_is_a_phase:
             dead |= set(killed)
+    if wasted := [str(hit) for hit in hits if order and not any(map(hit.harms, order))]:
+        rows.append(Row("wasted", Truth.NO, (), f"No target in range and sight can be harmed by {listed(wasted, 20)}."))
     if tied and not given.first:
         rows.append(
             Row(

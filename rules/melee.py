@@ -84,7 +84,7 @@ def ask_assault(position: Position, attackers: list[Model], defenders: list[Mode
     )
 
 
-def ask_counter_charge(position: Position, defenders: list[Model], attackers: list[Model]) -> Answer:
+def ask_counter_charge(position: Position, attackers: list[Model], defenders: list[Model]) -> Answer:
     """Each defender that is not in contact goes for the nearest enemy of any formation."""
     _rule(position)
     rows, enemies = [], [m for m in position.standing if position.are_enemies(m, defenders[0]) and not m.is_flying] or attackers

@@ -151,7 +151,7 @@ class Position:
         text = self.rules.say(distance.cm, places=places)
         if distance.declared:
             return f"{text} (as declared)"
-        return f"{text} (± {self.rules.say(distance.error_cm, places=2)})" if distance.error_cm >= 0.005 else text
+        return f"{text} (± {self.rules.say(distance.error_cm, places=2)})" if distance.error_cm >= 0.013 else text
 
 
 def position_from(data: object, source: str = "The table", folder: Path = Path()) -> Position:

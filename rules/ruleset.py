@@ -143,7 +143,7 @@ class Ruleset(Strict):
 
     def say(self, length_cm: float, *, places: int = 1) -> str:
         """A length as a player of this game would say it."""
-        number = f"{length_cm / CM_PER_UNIT[self.unit]:.{places + (self.unit == 'in')}f}".rstrip("0").rstrip(".")
+        number = f"{length_cm / CM_PER_UNIT[self.unit]:.{2 if self.unit == 'in' else places}f}".rstrip("0").rstrip(".")
         return f"{number} {self.unit}"
 
 

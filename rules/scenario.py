@@ -193,6 +193,8 @@ def ask_objectives(position: Position) -> Answer:
             ]
     score = listed(f"{side} {list(won.values()).count(Truth.YES)}" for side, won in goals.items())
     text = f"Goals: {score}." if goals else "Give each of the two sides its table edge to have the goals counted."
+    if not rule.objective_range:
+        text += " These rules do not say who holds an objective, so only line breaker is counted."
     discs = tuple((o.x_cm, o.y_cm, rule.objective_range or rule.objective_size / 2) for o in position.table.objectives)
     details = {"goals": {side: {goal: truth.value for goal, truth in won.items()} for side, won in goals.items()}}
     unsure = any(row.truth is Truth.TOO_CLOSE for row in rows)

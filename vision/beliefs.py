@@ -100,7 +100,7 @@ def strangers(view: View, table: Table, candidates: list[Candidate]) -> tuple[li
     labels = invent_groups(
         np.array([c.centre for c in candidates]),
         np.array([c.colours for c in candidates]),
-        np.array([(base.length_cm, base.width_cm) for base, _ in bases]),
+        np.array([c.outline[3:] for c in candidates]),
     )
     taken, models, groups = table.ids, [], {}
 

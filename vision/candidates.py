@@ -220,7 +220,8 @@ def place_bases(camera: Camera, candidates: list[Candidate], bases: list[Base]) 
     from_camera = camera.span_sigma_cm(outlines[:, :2], z_cm=levels) / math.sqrt(2)  # a span's error is shared by its two ends
     placings = []
     for candidate, base, outline, misfit, camera_sigma in zip(candidates, bases, outlines, misfits, from_camera, strict=True):
-        sigma_cm = math.hypot(_fit_sigma_cm(candidate, misfit), camera_sigma, candidate.level_doubt_cm)
+        wrong_size_cm = max(np.abs(candidate.outline[3:] - outline[3:]).max() - 0.15, 0) / 4  # its base may not be this one
+        sigma_cm = math.hypot(_fit_sigma_cm(candidate, misfit), wrong_size_cm, camera_sigma, candidate.level_doubt_cm)
         heading = 0 if base.shape == "round" else math.degrees(outline[2]) % (90 if base.length_cm == base.width_cm else 180)
         placings.append(
             Placing(round(outline[0], 3), round(outline[1], 3), candidate.z_cm, round(heading, 1), round(sigma_cm, 3))

@@ -125,7 +125,7 @@ def invent_groups(places: np.ndarray, colours: np.ndarray, sizes_cm: np.ndarray)
         return []
     looks = _whitened(colours, places, np.zeros(len(places)))
     apart = cdist(places, places) - sizes_cm[:, :1] / 2 - sizes_cm[:, 0] / 2
-    alike = np.abs(np.log(sizes_cm[:, None] / sizes_cm)).max(2) < 0.2
+    alike = np.abs(np.log(sizes_cm[:, None] / sizes_cm)).max(2) < 0.22
     friends = (apart < _NEAR_CM) & alike & (cdist(looks, looks) < 7)
     if (sides := _deployed_apart(places)) is None:
         sides = k_means(friends @ looks / friends.sum(1, keepdims=True), 2)

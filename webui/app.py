@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
@@ -21,6 +21,8 @@ def _refuse(error: InputError) -> ResponseReturnValue:
 
 
 def _explain(error: HTTPException) -> ResponseReturnValue:
+    if request.path == "/":  # a person is reading
+        return Response(error.description, error.code, mimetype="text/plain")
     too_large = f"That is over {MAX_UPLOAD_MB} MB; send a smaller file."
     return {"error": too_large if isinstance(error, RequestEntityTooLarge) else error.description}, error.code or 500
 

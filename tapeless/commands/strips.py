@@ -18,7 +18,7 @@ class Paper(StrEnum):
 
 
 def run(
-    output: Annotated[Path, Option("--output", "-o", help="The PDF to write.")] = Path("strips.pdf"),
+    output: Annotated[Path | None, Option("--output", "-o", help="Without it, strips.pdf or model-tags.pdf.")] = None,
     paper: Annotated[Paper, Option(case_sensitive=False)] = Paper.A4,
     model_tags: Annotated[
         int | None, Option(min=1, max=487, help="Print this many tags for models, from id 100, instead.")
@@ -30,6 +30,7 @@ def run(
     from calibration.printing import model_tags_pdf, strips_pdf
     from calibration.strips import FIRST_MODEL_TAG
 
+    output = output or Path("model-tags.pdf" if model_tags else "strips.pdf")
     if output.suffix.lower() != ".pdf":
         raise InputError(f"{output} would be a PDF; end its name in .pdf.")
     ids = range(FIRST_MODEL_TAG, FIRST_MODEL_TAG + (model_tags or 0))

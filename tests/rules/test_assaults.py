@@ -57,7 +57,7 @@ def test_a_counter_charge_goes_five_towards_the_nearest_enemy(x_cm, rule):
 
 def test_fast_units_counter_charge_ten():
     position = table(model("r.1", 0, speed_cm=30), model("r.2", 0, 3, speed_cm=25), model("b.1", 10))
-    assert [row["answer"] for row in tapeless.ask(position, "counter-charge", "r", "b")["rows"]] == ["yes", "no"]
+    assert [row["answer"] for row in tapeless.ask(position, "counter-charge", "b", "r")["rows"]] == ["yes", "no"]
 
 
 @pytest.mark.parametrize(("gap_cm", "expected"), [(15, "violation"), (15.1, "ok")])

@@ -130,3 +130,10 @@ def test_embarking(traits, more, expected):
 def test_walking_into_a_landed_aircraft_needs_contact():
     models = model("rplane.1", 0, 0, "transport", "aircraft", "landed"), model("r.1", 5)
     assert verdict(table(*models, action=action("advance", embark={"r.1": "rplane.1"})), "embark") == "violation"
+
+
+@pytest.mark.parametrize(("overlap_cm", "expected"), [(0.1, "ok"), (0.4, "too-close"), (0.8, "violation")])
+def test_standing_on_an_objective_allows_for_the_error_bar(overlap_cm, expected):
+    objective = {"id": "relic", "x_cm": 1 + 0.75 * INCH - overlap_cm, "y_cm": 0, "sigma_cm": 0.15}
+    position = table(model("r.1", 0), ruleset="homebrew-28mm", objectives=[objective], action=action("move"))
+    assert verdict(position, "crossing") == expected

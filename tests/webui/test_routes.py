@@ -91,7 +91,26 @@ def test_premeasuring_can_be_switched_off_but_not_for_review(client):
     assert client.post(f"{GAME}/measure", json=TAPE).json["measured_cm"] == pytest.approx(3.2, abs=0.2)
     client.post(f"{GAME}/commands", json={"do": "options", "premeasuring": False})
     assert "Pre-measuring is off" in client.post(f"{GAME}/measure", json=TAPE).json["error"]
+
+    def ask(question, shooter):
+        return client.post(f"{GAME}/ask", json={"question": question, "subjects": [shooter, "blue-raiders"]}).json
+
+    assert (ask("sight", "red-titan")["measured_cm"], " cm" in ask("sight", "red-titan")["text"]) == (None, False)
+    assert "Pre-measuring is off" in ask("shoot", "red-titan")["error"]
+    assert ask("shoot", "red-guard")["measured_cm"] < 5  # it has declared its action
     assert client.post(f"{GAME}/measure?snapshot=0", json=TAPE).json["measured_cm"] > 35
+
+
+def test_a_declared_shot_is_judged_by_range_once_weapons_are_known(client):
+    def shot(command):
+        client.post(f"{GAME}/commands", json=command)
+        return [client.get(f"{GAME}/scene").json["shot"][key] for key in ("question", "answer")]
+
+    assert shot({"do": "act", "kind": "double", "details": {"target": "blue-armour"}}) == ["sight", "yes"]
+    assert shot({"do": "group", "id": "red-guard", "profile": {"weapons": [{"name": "Pistol", "range_cm": 5}]}}) == [
+        "shoot",
+        "no",
+    ]
 
 
 def test_a_wrong_photo_in_play_is_refused_and_the_game_goes_on(client):

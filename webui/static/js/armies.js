@@ -163,12 +163,10 @@ function groupEntry(board, group) {
   function pick() {
     if (!standing.length) return onePoint(board, `Place ${board.nameOf(group.id)}`, "Tap the base of one of its models.", place);
     const { list } = board.picks;
-    board.revealModels(standing);
-    return board.picks.set(
-      list.length === 1 && !board.picks.models(list[0]).some((model) => standing.includes(model))
-        ? [...list, group.id]
-        : [group.id],
-    );
+    const second = list.length === 1 && !board.picks.models(list[0]).some((model) => standing.includes(model));
+    const picked = second ? [...list, group.id] : [group.id];
+    board.revealModels(picked.flatMap((one) => board.picks.models(one)));
+    return board.picks.set(picked);
   }
   const label = [
     html("b", {}, board.nameOf(group.id)),

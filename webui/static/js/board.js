@@ -71,7 +71,7 @@ export class Board {
   }
 
   say(cm, places = 1) {
-    return `${+(cm / CM_PER_UNIT[this.unit]).toFixed(places + (this.unit === "in"))} ${this.unit}`;
+    return `${+(cm / CM_PER_UNIT[this.unit]).toFixed(this.unit === "in" ? 2 : places)} ${this.unit}`;
   }
 
   get standing() {

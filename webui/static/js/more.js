@@ -4,14 +4,16 @@ import { address } from "./api.js";
 import { button, chip, heading, html, link, quiet, row, toned } from "./dom.js";
 import { askName } from "./forms.js";
 
+const TAPE_CM = 0.1; // how well a tape can be read
+
 function tapeLine(board, check) {
   const off = Math.abs(check.measured_cm - check.tape_cm);
-  const inside = off <= check.error_cm;
+  const inside = off <= check.error_cm + TAPE_CM;
   return html(
     "li",
     {},
     `Tape ${board.say(check.tape_cm, 2)}, Tapeless ${board.say(check.measured_cm, 2)} ± ${board.say(check.error_cm, 2)}: `,
-    toned(inside ? "ok" : "violation", `${board.say(off, 2)} off, ${inside ? "inside" : "outside"} the error bar`),
+    toned(inside ? "ok" : "violation", `${board.say(off, 2)} off, ${inside ? "within" : "more than"} our error bar and the tape's`),
   );
 }
 

@@ -48,7 +48,7 @@ export function findingCard(board, finding) {
     board.send({ do: "declare", between: keepsAway ? [first.group, second.group] : [first.id, second.id], gap_cm });
   const legalCm = keepsAway ? finding.limit_cm + 0.1 : finding.limit_cm;
   const declarable = second && finding.limit_cm && (keepsAway || ["disembark", "embark", "coherency"].includes(finding.rule));
-  const standing = finding.fixed ? ", put right" : finding.waived ? ", waived" : "";
+  const standing = finding.fixed ? ", since cleared" : finding.waived ? ", waived" : "";
   const title = toned("", `${VERDICTS[finding.verdict]}${standing} · ${words(finding.rule)}`);
   const open = finding.verdict !== "ok" && !finding.fixed && board.snapshot === null;
   return card(
