@@ -109,6 +109,17 @@ class Matching:
         )
         return [(row, slot) for (row, _), slot in zip(pairs, slots, strict=True)]
 
+    def _from_own_side(self, models: Sequence[Model], pairs: list[tuple[int, int]]) -> np.ndarray:
+        """How far each free candidate stands from each model's other groups, as a cost that is zero for the typical one."""
+        sides, costs = {group.id: group.side for group in self.table.groups}, np.zeros((len(self.free), len(models)))
+        places = _places(self.free)
+        for group in {model.group for model in models} & sides.keys():
+            others = [row for row, c in pairs if models[c].group != group and sides.get(models[c].group or "") == sides[group]]
+            if others:
+                apart = np.log1p(cdist(places, places[others], "sqeuclidean") / 900).mean(1)
+                costs[:, [model.group == group for model in models]] = (apart - np.median(apart[others]))[:, None]
+        return costs
+
     def newcomers(self, models: Sequence[Model], reluctance: float = 0.0) -> None:
         """Models with no known place. Those with fellows on the table join them; the other groups are proposed."""
         fellows: dict[str | None, list[np.ndarray]] = {}
@@ -124,6 +135,8 @@ class Matching:
         )
 
         fit = self._fit_costs(loose) + reluctance
+        if sum(candidate.odds > 2 for candidate in self.free) > len(loose) + 2:  # an unlisted army may have the same bases
+            fit += self._from_own_side(loose, _assign(fit))
         pairs = self._shared_out(loose, _assign(fit))
         # Now that the groups are roughly known, a candidate that stands with one and looks like it beats a stray.
         places, colours = _places(self.free), np.array([candidate.colours for candidate in self.free])
