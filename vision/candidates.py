@@ -237,4 +237,4 @@ def _fit_sigma_cm(candidate: Candidate, misfit: float) -> float:
     doubts_cm = candidate.samples[np.isfinite(candidate.samples[:, 3]), 3]
     if len(doubts_cm) < 4:
         return candidate.doubt_cm
-    return math.hypot(0.026, 3.3 * float(np.median(doubts_cm)) ** 1.5 * misfit**0.6)
+    return math.hypot(0.026, 1.8 * float(np.median(doubts_cm)) ** 1.25 * misfit**0.4)

@@ -40,7 +40,7 @@ class Proposal:
     def odds(self, px_per_cm: float) -> float:
         """The log odds that it is a model: a logistic fit to rendered patches that the network never saw."""
         peak = math.log(self.score / (1.001 - self.score))
-        return 2.6 * peak + 3.0 * self.figure + 2.5 * self.footprint - 1.4 * math.log(self.width / px_per_cm) - 1.0
+        return 2.2 * peak + 2.1 * self.figure + 3.6 * self.footprint - 1.45 * math.log(self.width / px_per_cm) - 1.15
 
 
 @cache

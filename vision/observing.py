@@ -20,6 +20,7 @@ from vision.beliefs import (
 from vision.candidates import Floors, find_candidates
 from vision.identify import Matching
 from vision.plan import View
+from vision.splitting import with_pairs_split
 from vision.tagged import place_tagged
 
 ROUGH_CM = 2.0  # how far from its model a position typed into the table file may be
@@ -51,8 +52,8 @@ def observe(
         if m.id in tagged or (m.state == "placed" and m.x_cm is not None)
     ]
     candidates = on_the_table(table, find_candidates(view, table), fixed, ignore)
-    matching = Matching(table, weighed(view, candidates, table, empty))
     sought = [model for model in in_play(table) if model.id not in {m.id for m in fixed}]
+    matching = Matching(table, with_pairs_split(weighed(view, candidates, table, empty), [model.size for model in sought]))
     for reach_cm in (0.4, ROUGH_CM):
         matching.stayers([m for m in sought if m.x_cm is not None and m.id not in matching.found], reach_cm)
     matching.looks = {name: candidate.colours for name, candidate in matching.found.items()}
