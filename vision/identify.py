@@ -113,7 +113,7 @@ class Matching:
         """How far each free candidate stands from each model's other groups, as a cost that is zero for the typical one."""
         sides, costs = {group.id: group.side for group in self.table.groups}, np.zeros((len(self.free), len(models)))
         places = _places(self.free)
-        for group in {model.group for model in models} & sides.keys():
+        for group in sides.keys() & {model.group for model in models}:
             others = [row for row, c in pairs if models[c].group != group and sides.get(models[c].group or "") == sides[group]]
             if others:
                 apart = np.log1p(cdist(places, places[others], "sqeuclidean") / 900).mean(1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from game.record import Record
 from tests.support.servers import Running
 
 SCREENS = {"phone": (390, 844), "laptop": (1440, 900)}
-expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
@@ -39,7 +38,7 @@ class Player:
             device_scale_factor=1 + self.touch,
         )
         self.page, self.faults = self.context.new_page(), list[str]()
-        self.page.set_default_timeout(int(os.environ.get("T", 60_000)))
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(f"{error} {error.stack}"))
         self.page.on("request", lambda sent: None if sent.url.startswith(server.root) else self.faults.append(sent.url))
         self.page.goto(server.printed)
