@@ -107,6 +107,22 @@ class Position:
         said = [self.models[other] for other in self._declared.get(model.id, ())]
         return list({other.id: other for other in found + said if other.id != model.id}.values())
 
+    def enemies_near(self, models: Sequence[Model], reach_cm: float) -> list[tuple[float, Model, Model]]:
+        """The pairs of enemies among these that may be within reach, both ways round, by the floor under their gap."""
+        centres = np.array([model.centre for model in models]).reshape(-1, 2)
+        outer, sigmas = np.array([(model.size.reach_cm, model.sigma_cm) for model in models]).reshape(-1, 2).T
+        sides = np.array([self.side(model) for model in models], object)
+        sided = np.array([side is not None for side in sides], bool)
+        reach = (outer + 2 * sigmas + reach_cm / 2 + EPSILON_CM)[:, None]
+        boxes = shapely.box(*(centres - reach).T, *(centres + reach).T)
+        a, b = shapely.STRtree(boxes).query(boxes)
+        floors = np.linalg.norm(centres[a] - centres[b], axis=1) - outer[a] - outer[b]
+        kept = sided[a] & sided[b] & (sides[a] != sides[b]) & (floors <= reach_cm + 2 * (sigmas[a] + sigmas[b]) + EPSILON_CM)
+        rows = sorted(zip(floors[kept].tolist(), a[kept].tolist(), b[kept].tolist(), strict=True))
+        by_id = {model.id: model for model in models}
+        said = [(by_id[m], by_id[o]) for m, row in self._declared.items() for o in row if m in by_id and o in by_id]
+        return [(0.0, *pair) for pair in said if self.are_enemies(*pair)] + [(cm, models[i], models[j]) for cm, i, j in rows]
+
     def measured_gap(self, a: Model, b: Model) -> Distance:
         key = (a.id, b.id) if a.id < b.id else (b.id, a.id)
         if key not in self._gaps:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -90,6 +91,7 @@ def _discs(shape: Shape) -> np.ndarray:
     return np.c_[shape.vertices, np.full(len(shape.vertices), shape.radius)]
 
 
+@lru_cache(maxsize=256)
 def _swollen(shape: Shape, margin: float) -> Shape:
     """A hair larger or smaller, by moving each corner along its bisector."""
     if shape.is_disc:

@@ -137,20 +137,16 @@ def _judge(position: Position, mover: Model, enemy: Model, attacked: set[str | N
     return _finding(position, forbid(inside) if verdict is Verdict.VIOLATION else verdict, mover, enemy, gap, ending, verb)
 
 
-def _without_action(position: Position) -> Iterator[Finding]:
+def _without_action(position: Position, reach_cm: float) -> Iterator[Finding]:
     """Being in a zone is often legal, so each pair of groups gets one notice."""
     nearest: dict[frozenset[str | None], tuple[Model, Model, Distance]] = {}
-    for enemy in _on_the_ground(position, position.standing):
-        limit = full_zone_cm(position, enemy)
-        for model in position.near(enemy, limit):
-            if model.group == enemy.group or not position.are_enemies(model, enemy) or model.is_flying:
-                continue
-            best = nearest.get(groups := frozenset((model.group, enemy.group)))
-            at_least_cm = math.dist(model.centre, enemy.centre) - model.size.reach_cm - enemy.size.reach_cm
-            if best and best[2].cm <= at_least_cm and not position.table.declared:
-                continue
-            if (gap := position.gap(model, enemy)).within(limit) is not Truth.NO and not (best and best[2].cm <= gap.cm):
-                nearest[groups] = model, enemy, gap
+    for at_least_cm, model, enemy in position.enemies_near(_on_the_ground(position, position.standing), reach_cm):
+        best = nearest.get(groups := frozenset((model.group, enemy.group)))
+        if best and best[2].cm <= max(at_least_cm, 0):
+            continue
+        gap = position.gap(model, enemy)
+        if gap.within(full_zone_cm(position, enemy)) is not Truth.NO and not (best and best[2].cm <= gap.cm):
+            nearest[groups] = model, enemy, gap
     for row in nearest.values():
         yield _finding(position, Verdict.NOTICE, *row, "; say which action was taken to have it judged")
 
@@ -162,7 +158,7 @@ def check_zones(position: Position) -> Iterator[Finding]:
         return
     reach_cm = max(zones.radius, zones.scout, zones.scout_when_engaged)
     if action is None:
-        yield from _without_action(position)
+        yield from _without_action(position, reach_cm)
         return
     attacked, findings = targets(position), []
     for mover in _on_the_ground(position, position.movers):
