@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import argparse
 import json
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import cv2
 from pupil_apriltags import Detector
-
-_TAGS = Detector(families="tag36h11", nthreads=1, quad_decimate=1.0)
 
 
 def game_from_arguments(description: str | None) -> tuple[Path, list[dict[str, Any]]]:
@@ -34,10 +34,22 @@ def seconds(work: Callable[[], object], runs: int = 1) -> float:
     return statistics.median(times)
 
 
+@cache
+def _detector() -> Detector:
+    """Kept alive, since the library's destructor can crash."""
+    return Detector(families="tag36h11", nthreads=1, quad_decimate=1.0)
+
+
+def _tag_pass_s(photo: Path) -> float:
+    grey, detector = cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE), _detector()
+    return seconds(lambda: detector.detect(grey), 5)
+
+
 def yardstick_s(photo: Path) -> float:
-    """One single-threaded, whole-frame pass of pupil-apriltags."""
-    grey = cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE)
-    print(f"{'yardstick':44}{(taken := seconds(lambda: _TAGS.detect(grey), 5)):7.3f} s")
+    """One single-threaded, whole-frame pass of pupil-apriltags, in a process of its own so that its memory is not counted."""
+    with multiprocessing.Pool(1) as pool:
+        taken = pool.apply(_tag_pass_s, [photo])
+    print(f"{'yardstick':44}{taken:7.3f} s")
     return taken
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,7 @@ def whole_process(what: str, photo: Path, setup: Path, yardstick: float) -> None
 
 def main() -> None:
     folder, frames = game_from_arguments(__doc__)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a player's Python keeps its bytecode between runs
     photo, setup = folder / frames[0]["file"], folder / "setup.toml"
     yardstick, position, picture = yardstick_s(photo), read_position(setup), read_picture(photo)
     table = position.table

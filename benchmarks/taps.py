@@ -8,8 +8,10 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from urllib.error import HTTPError
 
 from benchmarks.common import game_from_arguments, seconds
 from benchmarks.rulings import crowded_table
@@ -41,7 +43,8 @@ def main() -> None:
                         "zones and reach": ("guides", {"subject": first, "layers": ["zone", "coherency", "reach"]}),
                     }
                     for name, (route, data) in requests.items():
-                        times[name].append(1000 * seconds(partial(server.api, f"games/g/{route}", data)))
+                        with suppress(HTTPError):  # the move may have taken this model off the table
+                            times[name].append(1000 * seconds(partial(server.api, f"games/g/{route}", data)))
                     time.sleep(0.1)
                 times["a note, stored"].append(
                     1000 * seconds(partial(server.api, "games/g/commands", {"do": "note", "text": "a"}))

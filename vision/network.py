@@ -17,7 +17,7 @@ STRIDE = 4
 _HEAT, _OFFSET, _SIZE, _STRETCH, _CORNERS, _SQUARE, _HULL = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9
 _DOUBT, _SIZE_DOUBT, _DEPTH, _DEPTH_DOUBT, _FIGURE, _FOOTPRINT = range(10, 16)
 _OFFSET_PX, _TYPICAL_PX, _DEPTH_PX = 8.0, 36.0, 4.0
-_TILE_PX, _OVERLAP_PX = 1536, 96
+_TILE_PX, _OVERLAP_PX = 1152, 96  # the tile sets the peak memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,7 @@ def _session() -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(os.cpu_count() or 1, 8)
     options.log_severity_level = 3
+    options.enable_mem_pattern = False  # it would keep a block for each shape of tile
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     weights = (files("vision") / "bases.onnx").read_bytes()
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
