@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -35,6 +37,9 @@ def _root(_: Annotated[bool, typer.Option("--version", callback=_show_version, h
 
 
 def main() -> None:
+    # Collecting the libraries' lasting objects, as they load and again at exit, costs a tenth of a `measure`.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console's code page may lack a letter of someone's name
             stream.reconfigure(errors="backslashreplace")

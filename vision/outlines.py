@@ -18,15 +18,19 @@ class Evidence:
     doubts_cm: np.ndarray
 
 
+def _length(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.sqrt(x * x + y * y)  # several times quicker than `np.hypot`
+
+
 def depth_inside(points: np.ndarray, outlines: np.ndarray, square: np.ndarray) -> np.ndarray:
     """How far (..., N, K, 2) points lie inside (..., N, 5) outlines of x, y, turn, length and width."""
     x, y, turn, length, width = np.moveaxis(outlines, -1, 0)[..., None]
     dx, dy, cos, sin = points[..., 0] - x, points[..., 1] - y, np.cos(turn), np.sin(turn)
     along, across = np.abs(dx * cos + dy * sin), np.abs(dy * cos - dx * sin)
     past_end, past_side = along - length / 2, across - width / 2
-    box = -np.hypot(np.maximum(past_end, 0), np.maximum(past_side, 0)) - np.minimum(np.maximum(past_end, past_side), 0)
-    radius = np.hypot(along / length, across / width) + 1e-9
-    oval = (0.5 - radius) * radius / (np.hypot(along / length**2, across / width**2) + 1e-9)
+    box = -_length(np.maximum(past_end, 0), np.maximum(past_side, 0)) - np.minimum(np.maximum(past_end, past_side), 0)
+    radius = _length(along / length, across / width) + 1e-9
+    oval = (0.5 - radius) * radius / (_length(along / length**2, across / width**2) + 1e-9)
     return np.where(square[:, None], box, oval)
 
 
