@@ -20,7 +20,7 @@ def new_game(player, picture):
 
 
 def figure(player):
-    return float(player.page.locator(".figure").inner_text().split()[0])
+    return float(player.page.locator(".figure", has_text="±").inner_text().split()[0])
 
 
 def test_from_an_empty_folder_to_a_violation_and_a_correction(sit_down, screen):
@@ -122,6 +122,23 @@ def test_the_keyboard_alone_measures(sit_down, game_folder):
     for key in ["Enter", *["ArrowLeft"] * 9, "Enter"]:
         player.page.keyboard.press(key)
     assert 5 < figure(player) < 20
+
+
+def test_a_slow_or_failed_measurement_says_so_and_shows_no_earlier_figure(sit_down, game_folder):
+    player = sit_down("laptop", "serve", "--game", game_folder)
+    player.sees("Violation")
+    player.tap(place(IN_ZONE, "red-guard.5"))
+    player.tap(place(IN_ZONE, "blue-raiders.1"))
+    assert figure(player) > 0
+    held, shown = [], player.page.locator(".figure")
+    player.page.route("**/measure?*", lambda route: held.append(route))
+    player.press("Whole groups")
+    expect(shown).to_have_text("Measuring…")
+    expect(player.page.get_by_text("Clear sight")).to_have_count(0)
+    held[0].abort()
+    expect(shown).to_have_text("Not measured")
+    player.server.api(f"games/{player.game}/commands", {"do": "options", "premeasuring": False})
+    expect(shown).to_have_text("Pre-measuring is off")
 
 
 def test_a_frozen_picture_never_looks_live(sit_down, game_folder):

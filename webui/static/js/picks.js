@@ -5,6 +5,8 @@ import { Refusal, toast } from "./dom.js";
 import { dot, line, outline } from "./overlay.js";
 import { ahead, bearing, centreOf, distance, gapTo, seeming } from "./projection.js";
 
+const PATIENCE_MS = 200; // a quicker reply is drawn with no "Measuring…" before it
+
 export const isPoint = Array.isArray;
 export const isLong = (model) => model.square || model.size_cm[0] !== model.size_cm[1];
 
@@ -42,6 +44,7 @@ export class Picks {
 
   set(list, question = { question: "sight" }) {
     [this.list, this.question, this.board.lit] = [list, question, null];
+    [this.tape, this.answer, this.guides, this.emptyLayers] = [null, null, [], []];
     if (list.length) this.board.picked?.();
     else this.rangeCm = null;
     return this.update();
@@ -61,6 +64,8 @@ export class Picks {
     const [free, calibrated] = [board.scene.premeasuring, Boolean(board.projection)];
     const layers = this.layers.filter((layer) => free || layer === "seen");
     const call = (route, data) => calibrated && post(board.path(route), data);
+    this.waiting = true;
+    setTimeout(() => ticket === this.ticket && this.waiting && !this.tape && list.length && board.draw(), PATIENCE_MS);
     const calls = await Promise.allSettled([
       free && list.length === 2 && call("measure", { between: list }),
       list.length === takes && !list.some(isPoint) && call("ask", { ...this.question, subjects: list }),
@@ -71,7 +76,7 @@ export class Picks {
     ]);
     if (ticket !== this.ticket) return;
     const [tape, answer, guides] = calls.map((result) => result.value || null);
-    Object.assign(this, { tape, answer, guides: guides?.marks ?? [], emptyLayers: guides?.empty ?? [] });
+    Object.assign(this, { tape, answer, guides: guides?.marks ?? [], emptyLayers: guides?.empty ?? [], waiting: false });
     const failure = calls.find((result) => result.reason)?.reason;
     if (failure) this.question = { question: "sight" };
     board.draw();

@@ -99,6 +99,7 @@ function pairCard(board, pair) {
   const charge = barger && scene.actions.find((action) => action.group === groups[0] && action.target);
   const barge = () => board.send({ do: "act", kind: charge.kind, details: { barged: { ...charge.barged, [pair[1]]: pair[0] } } });
   const said = tape?.text.includes("as declared") ? " as declared" : tape && ` ± ${board.say(tape.error_cm, 2)}`;
+  const lacking = !scene.premeasuring ? "Pre-measuring is off" : picks.waiting ? "Measuring…" : "Not measured";
   return card(
     "",
     html(
@@ -107,7 +108,7 @@ function pairCard(board, pair) {
       html(
         "p",
         { class: "figure grow" },
-        tape ? [board.say(tape.measured_cm), html("small", {}, said)] : html("small", {}, "Pre-measuring is off"),
+        tape ? [board.say(tape.measured_cm), html("small", {}, said)] : html("small", {}, lacking),
       ),
       tape &&
         button(other, () => ((board.unit = other), board.draw()), {
