@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -107,7 +107,7 @@ class Position:
         said = [self.models[other] for other in self._declared.get(model.id, ())]
         return list({other.id: other for other in found + said if other.id != model.id}.values())
 
-    def enemies_near(self, models: Sequence[Model], reach_cm: float) -> list[tuple[float, Model, Model]]:
+    def enemies_near(self, models: Sequence[Model], reach_cm: float) -> Iterator[tuple[float, Model, Model]]:
         """The pairs of enemies among these that may be within reach, both ways round, by the floor under their gap."""
         centres = np.array([model.centre for model in models]).reshape(-1, 2)
         outer, sigmas = np.array([(model.size.reach_cm, model.sigma_cm) for model in models]).reshape(-1, 2).T
@@ -118,10 +118,13 @@ class Position:
         a, b = shapely.STRtree(boxes).query(boxes)
         floors = np.linalg.norm(centres[a] - centres[b], axis=1) - outer[a] - outer[b]
         kept = sided[a] & sided[b] & (sides[a] != sides[b]) & (floors <= reach_cm + 2 * (sigmas[a] + sigmas[b]) + EPSILON_CM)
-        rows = sorted(zip(floors[kept].tolist(), a[kept].tolist(), b[kept].tolist(), strict=True))
+        floors, a, b = floors[kept], a[kept], b[kept]
+        order = np.lexsort((b, a, floors))
         by_id = {model.id: model for model in models}
         said = [(by_id[m], by_id[o]) for m, row in self._declared.items() for o in row if m in by_id and o in by_id]
-        return [(0.0, *pair) for pair in said if self.are_enemies(*pair)] + [(cm, models[i], models[j]) for cm, i, j in rows]
+        yield from ((0.0, *pair) for pair in said if self.are_enemies(*pair))
+        for cm, i, j in zip(floors[order].tolist(), a[order].tolist(), b[order].tolist(), strict=True):
+            yield cm, models[i], models[j]
 
     def measured_gap(self, a: Model, b: Model) -> Distance:
         key = (a.id, b.id) if a.id < b.id else (b.id, a.id)
