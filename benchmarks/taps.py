@@ -7,8 +7,7 @@ import json
 import statistics
 import tempfile
 import time
-from collections import defaultdict
-from contextlib import suppress
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 from urllib.error import HTTPError
@@ -23,6 +22,7 @@ MOVE_S = 4.0
 def main() -> None:
     folder, frames = game_from_arguments(__doc__)
     photos, times = [(folder / frame["file"]).read_bytes() for frame in frames[:8]], defaultdict(list)
+    refused: Counter[int] = Counter()
     table = crowded_table(0)
     del table["action"]
     table["models"] = [model | {"state": "placed"} for model in table["models"]]
@@ -43,13 +43,15 @@ def main() -> None:
                         "zones and reach": ("guides", {"subject": first, "layers": ["zone", "coherency", "reach"]}),
                     }
                     for name, (route, data) in requests.items():
-                        with suppress(HTTPError):  # the move may have taken this model off the table
+                        try:
                             times[name].append(1000 * seconds(partial(server.api, f"games/g/{route}", data)))
+                        except HTTPError as error:  # the move may have taken this model off the table
+                            refused[error.code] += 1
                     time.sleep(0.1)
                 times["a note, stored"].append(
                     1000 * seconds(partial(server.api, "games/g/commands", {"do": "note", "text": "a"}))
                 )
-    print(f"{len(standing)} models on the table")
+    print(f"{len(standing)} models on the table; refused and not timed, by status: {dict(refused) or 'none'}")
     for name, taken in times.items():
         p95 = statistics.quantiles(taken, n=20, method="inclusive")[-1]
         print(f"{name:18} median {statistics.median(taken):5.1f} ms, 95th percentile {p95:5.1f} ms, of {len(taken)}")
