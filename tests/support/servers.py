@@ -13,6 +13,7 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -39,8 +40,14 @@ class Running:
         return "/".join(self.printed.split("/")[:3])
 
     def api(self, path: str, data: object = None) -> Any:
-        body = None if data is None else json.dumps(data).encode()
-        request = urllib.request.Request(f"{self.root}/api/v1/{path}", body, {"Content-Type": "application/json"})
+        return self._call(path, None if data is None else json.dumps(data).encode(), "application/json")
+
+    def upload(self, path: str, file: Path) -> Any:
+        head = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="{file.name}"\r\n\r\n'.encode()
+        return self._call(path, head + file.read_bytes() + b"\r\n--edge--\r\n", "multipart/form-data; boundary=edge")
+
+    def _call(self, path: str, body: bytes | None, kind: str) -> Any:
+        request = urllib.request.Request(f"{self.root}/api/v1/{path}", body, {"Content-Type": kind})
         with _DIRECT.open(request, timeout=60) as response:
             return json.load(response)
 
