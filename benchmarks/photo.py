@@ -11,14 +11,14 @@ from pathlib import Path
 import cv2
 
 from benchmarks.common import game_from_arguments, seconds, show, yardstick_s
-from game import viewing
-from rules.check import check
-from rules.position import read_position
+from rules.reading import read_position
+from rules.system import check
 from tests.support.servers import COMMAND
-from vision.candidates import find_candidates
-from vision.observing import observe
-from vision.pictures import read_picture
-from vision.plan import straighten
+from vision.capture.pictures import read_picture
+from vision.detection.candidates import find_candidates
+from vision.placing import markers as viewing
+from vision.tracking.observing import observe
+from vision.view import straighten
 
 # A child's peak counts its parent's memory at the fork, so a small process stands between.
 _PEAK = (

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.common import seconds
-from rules.check import check
-from rules.position import Position, position_from
-from rules.questions import ask
+from rules.reading import position_from
+from rules.system import ask, check
+from rules.table.position import Position
 from tests.support import tables
 
 BASES = ("40x12", "25", "40x20", "oval 60x35", "20x20")

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from benchmarks.common import game_from_arguments
-from game.record import Record
-from game.review import timeline
+from game.storage.record import Record
+from game.storage.timeline import timeline
 from tests.support.servers import COMMAND, MjpegCamera
 
 HAND_S, STILL_S = 1.5, 4.0

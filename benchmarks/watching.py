@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.common import game_from_arguments, seconds, show, yardstick_s
-from game.referee import Referee, new_game
-from game.report import export
-from game.watching import Watcher
-from rules.position import read_position
-from vision.pictures import read_picture
-from vision.sources import Frame, open_source
+from game.live.referee import Referee, new_game
+from game.live.watcher import Watcher
+from game.reports.report import export
+from rules.reading import read_position
+from vision.capture.pictures import read_picture
+from vision.capture.sources import Frame, open_source
 
 FRAMES_EACH, FRAME_S = 100, 0.2
 

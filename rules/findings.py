@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from rules.table import Point
+from rules.geometry.shapes import Point
 
 EPSILON_CM = 1e-6  # a limit includes its own value, whatever floating point does
 
@@ -36,6 +37,10 @@ class Truth(StrEnum):
             possibly |= truth is cls.TOO_CLOSE
         return cls.of(surely=False, possibly=possibly)
 
+    @classmethod
+    def at_least(cls, count: int, truths: list[Truth]) -> Truth:
+        return cls.of(surely=truths.count(cls.YES) >= count, possibly=len(truths) - truths.count(cls.NO) >= count)
+
     @property
     def opposite(self) -> Truth:
         return Truth.of(surely=self is Truth.NO, possibly=self is not Truth.YES)
@@ -54,6 +59,9 @@ class Verdict(StrEnum):
         return list(Verdict).index(self)
 
 
+HOW = {Truth.YES: "within", Truth.NO: "beyond", Truth.TOO_CLOSE: "too close to call against"}
+
+
 def forbid(truth: Truth) -> Verdict:
     return {Truth.YES: Verdict.VIOLATION, Truth.NO: Verdict.OK, Truth.TOO_CLOSE: Verdict.TOO_CLOSE}[truth]
 
@@ -62,14 +70,23 @@ def require(truth: Truth) -> Verdict:
     return {Truth.YES: Verdict.OK, Truth.NO: Verdict.VIOLATION, Truth.TOO_CLOSE: Verdict.TOO_CLOSE}[truth]
 
 
+def error_bar(*sigmas_cm: float) -> float:
+    return 2 * math.hypot(*sigmas_cm)
+
+
 @dataclass(frozen=True)
 class Distance:
-    """`cm`, give or take `error_cm`, and never less than `floor_cm`."""
+    """`cm`, give or take `error_cm`, and never less than `floor_cm`. `within` turns that into a truth."""
 
     cm: float
     error_cm: float = 0.0
     floor_cm: float = 0.0
     declared: bool = False
+
+    @classmethod
+    def signed(cls, cm: float, error_cm: float) -> Distance:
+        """A margin, which is negative on the other side of a line."""
+        return cls(cm, error_cm, -math.inf)
 
     @property
     def low(self) -> float:
@@ -81,6 +98,9 @@ class Distance:
 
     def within(self, limit_cm: float) -> Truth:
         return Truth.of(surely=self.high <= limit_cm + EPSILON_CM, possibly=self.low <= limit_cm + EPSILON_CM)
+
+    def beyond(self, limit_cm: float) -> Truth:
+        return self.within(limit_cm).opposite
 
 
 def _figures(measured: Distance | None, limit_cm: float | None) -> dict[str, float | None]:
@@ -103,6 +123,11 @@ class Finding:
     def to_json(self) -> dict[str, Any]:
         head = {"rule": self.rule, "verdict": self.verdict.value, "subjects": list(self.subjects)}
         return head | _figures(self.measured, self.limit_cm) | {"text": self.text}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Finding:
+        measured = None if data.get("measured_cm") is None else Distance(data["measured_cm"], data["error_cm"])
+        return cls(data["rule"], Verdict(data["verdict"]), tuple(data["subjects"]), data["text"], measured, data.get("limit_cm"))
 
 
 @dataclass(frozen=True)

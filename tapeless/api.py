@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rules import check as checking
-from rules import questions
-from rules.position import Position, position_from, read_position
+from rules import system
+from rules.reading import position_from, read_position
+from rules.table.position import Position
 
 Name = str | PathLike[str]
 
@@ -20,21 +20,21 @@ def load_position(table: Name | Mapping[str, Any] | None) -> Position:
 
 def check(table: Name | Mapping[str, Any]) -> list[dict[str, Any]]:
     """The findings on a position, the gravest first. Raises `InputError`."""
-    return [finding.to_json() for finding in checking.check(load_position(table))]
+    return [finding.to_json() for finding in system.check(load_position(table))]
 
 
 def ask(table: Name | Mapping[str, Any], question: str, *subjects: str, **given: Any) -> dict[str, Any]:
     """The answer to a question about models or groups, with any dice and choices that it takes. Raises `InputError`."""
-    return questions.ask(load_position(table), question, subjects, given).to_json()
+    return system.ask(load_position(table), question, subjects, given).to_json()
 
 
 def measure(
     photo: Name, table: Name | Mapping[str, Any] | None = None, *, empty: Name | None = None, previous: Name | None = None
 ) -> dict[str, Any]:
     """The table with the positions that a photo shows. Raises `InputError`."""
-    from game import measuring
-    from game.viewing import Markers
-    from vision.pictures import read_picture
+    from game.measuring import photo as measuring
+    from vision.capture.pictures import read_picture
+    from vision.placing.markers import Markers
 
     position = load_position(table)
     bare, earlier = (read_picture(Path(name)) if name else None for name in (empty, previous))

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import pytest
 
 from game.commands import perform
-from game.referee import Referee, new_game
-from rules.position import position_from
+from game.live.referee import Referee, new_game
+from rules.reading import position_from
 from tapeless.cli import main
 from tests.support import samples
-from vision.pictures import read_picture
+from vision.capture.pictures import read_picture
 
 
 @dataclass

@@ -8,9 +8,10 @@ from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from game.desk import Desk
 from rules.errors import InputError, NotFoundError
-from webui import games, guard, kit, reviews
+from webui import guard
+from webui.routes import games, kit, reviews
+from webui.services import Services
 
 MAX_UPLOAD_MB = 60
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text, which browsers refuse as a module
@@ -27,12 +28,12 @@ def _explain(error: HTTPException) -> ResponseReturnValue:
     return {"error": too_large if isinstance(error, RequestEntityTooLarge) else error.description}, error.code or 500
 
 
-def create_app(desk: Desk, secret: str | None = None) -> Flask:
+def create_app(services: Services, secret: str | None = None) -> Flask:
     """With a `secret`, the app answers the local network, and nobody who lacks the secret."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_MB << 20, SHARED_ADDRESS=None)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["desk"] = desk
+    app.extensions["services"] = services
     guard.init_app(app, secret)
     for module in (games, kit, reviews):
         app.register_blueprint(module.routes, url_prefix="/api/v1")

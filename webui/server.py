@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import ifaddr
 from waitress import create_server
 
-from game.desk import Desk
 from rules.errors import InputError
 from webui.app import MAX_UPLOAD_MB, create_app
+from webui.services import Services
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ def _bind(host: str, ports: Sequence[int]) -> socket.socket:
     raise InputError(f"Port {ports[0]} is in use or not allowed; choose another with --port.")
 
 
-def listen(desk: Desk, ports: Sequence[int], *, share: bool) -> Server:
+def listen(services: Services, ports: Sequence[int], *, share: bool) -> Server:
     """On the first of `ports` that is free."""
     secret, listening = secrets.token_urlsafe(16) if share else None, _bind("0.0.0.0" if share else "127.0.0.1", ports)
-    app, tail = create_app(desk, secret), f":{listening.getsockname()[1]}/" + f"?key={secret}" * share
+    app, tail = create_app(services, secret), f":{listening.getsockname()[1]}/" + f"?key={secret}" * share
     shared = [f"http://{ip}{tail}" for ip in _own_addresses()] if share else []
     app.config["SHARED_ADDRESS"] = next(iter(shared), None)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -13,10 +13,9 @@ from unicodedata import normalize
 
 from game.armies import armyforge, battlescribe
 from game.armies.lists import ArmyList
-from game.commands.base import unused_id
 from rules.errors import InputError
-from rules.schema import validated
-from rules.table import Table
+from rules.table.file import Table, unused_id
+from rules.table.schema import validated
 
 MAX_MB = 20
 

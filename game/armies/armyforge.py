@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from game.armies.lists import ArmyList, Row, Unit
+from game.armies.lists import ArmyList, ListedModel, Unit
 
 _FORMATION = re.compile(r"(.+?)\s*\[\s*(-?\d+)\s*\]")
 _COUNTED = re.compile(r"(?:(\d+)\s*[x×]?\s+)?(?:(\d+)\s*[x×]\s*|(\d+)\s+)?(.+)", re.IGNORECASE)
@@ -27,7 +27,7 @@ def _read_units(line: str, unit: Unit, army: ArmyList) -> None:
         elif _CHARACTERS.search(name):
             army.unread.append(f"{unit.name}: {name} was taken for a character on another unit's stand.")
         elif count:
-            unit.rows.append(Row(name, count, {"scout"} if re.search(r"\bscouts?\b", name, re.IGNORECASE) else set()))
+            unit.rows.append(ListedModel(name, count, {"scout"} if re.search(r"\bscouts?\b", name, re.IGNORECASE) else set()))
 
 
 def from_text(text: str) -> ArmyList:
@@ -43,6 +43,6 @@ def from_text(text: str) -> ArmyList:
             army.unread.append(f"'{line[:80]}' comes before any formation, and was not read.")
     for unit in army.units:
         if not unit.rows:
-            unit.rows.append(Row(unit.name, 1))
+            unit.rows.append(ListedModel(unit.name, 1))
             army.unread.append(f"{unit.name}: the list names no units, so it is taken for one model.")
     return army

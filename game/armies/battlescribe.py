@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from game.armies.lists import ArmyList, Row, Unit
+from game.armies.lists import ArmyList, ListedModel, Unit
 from rules.errors import InputError
 
 Node = dict[str, Any]
@@ -97,8 +97,8 @@ def _own(node: Node) -> list[Node]:
     return [node, *(part for child in node.get("selections") or [] if child.get("type") != "model" for part in _own(child))]
 
 
-def _row(model: Node, unit: Node, army: ArmyList) -> Row:
-    row = Row(str(model.get("name", "model")), int(model.get("number", 1)))
+def _row(model: Node, unit: Node, army: ArmyList) -> ListedModel:
+    row = ListedModel(str(model.get("name", "model")), int(model.get("number", 1)))
     profiles = [profile for node in _own(model) for profile in node.get("profiles") or []]
     shared = [profile for node in (unit, *_below(unit, "selections")) for profile in node.get("profiles") or []]
     movers = [p for p in profiles + sorted(shared, key=lambda p: p.get("name") != row.name) if _values(p).keys() & set(_SPEEDS)]
@@ -155,7 +155,7 @@ def from_tree(roster: Node) -> ArmyList:
         if not models and selection.get("type") != "unit":
             army.unread.append(f"{selection.get('name') or 'An entry with no name'} is a setting or an upgrade, not a unit.")
             continue
-        rows: list[Row] = []
+        rows: list[ListedModel] = []
         for row in (_row(model, selection, army) for model in models or [selection]):
             if same := next((r for r in rows if (r.name, r.weapons) == (row.name, row.weapons)), None):
                 same.count += row.count

@@ -7,7 +7,7 @@ from typing import Any
 
 
 @dataclass
-class Row:
+class ListedModel:
     name: str
     count: int
     traits: set[str] = field(default_factory=set)
@@ -19,7 +19,7 @@ class Row:
 @dataclass
 class Unit:
     name: str
-    rows: list[Row]
+    rows: list[ListedModel]
     points: int | None = None
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from game.commands import corrections, groups, play, setup
 from game.commands.base import Command
-from game.referee import Referee
+from game.live.referee import Referee
 from rules.errors import InputError, suggestion
-from rules.schema import validated
+from rules.table.schema import validated
 
 COMMANDS: dict[str, type[Command]] = setup.COMMANDS | groups.COMMANDS | corrections.COMMANDS | play.COMMANDS
 

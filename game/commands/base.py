@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Collection, Iterable
 from typing import Any, ClassVar
 
-from game import activations
-from game.state import State
+from game.state import turns as activations
+from game.state.state import State
 from rules.errors import InputError, suggestion
-from rules.schema import Strict, validated
-from rules.table import Action, Group, Model
-from vision.plan import View
+from rules.table.file import Action, Group, Model
+from rules.table.schema import Strict, validated
+from vision.view import View
 
-TAP_SIGMA_CM = 0.15
 Outcome = tuple[State, str]
 
 
@@ -36,10 +34,6 @@ def group_named(state: State, name: str) -> Group:
     if name not in state.position.groups:
         raise InputError(f"'{name}' is not a group; {suggestion(name, state.position.groups)}")
     return state.position.groups[name]
-
-
-def unused_id(stem: str, taken: Collection[str]) -> str:
-    return next(name for number in itertools.count(1) if (name := f"{stem}{number}") not in taken)
 
 
 def edited(thing: Any, changes: dict[str, Any]) -> Any:

@@ -11,25 +11,15 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from game.commands.base import (
-    TAP_SIGMA_CM,
-    Command,
-    Outcome,
-    edited,
-    group_named,
-    models_named,
-    rejudged,
-    unused_id,
-    with_groups,
-    without,
-)
-from game.state import State
+from game.commands.base import Command, Outcome, edited, group_named, models_named, rejudged, with_groups, without
+from game.measuring.tape import TAP_SIGMA_CM
+from game.state.state import State
 from rules.errors import InputError
 from rules.findings import listed
-from rules.table import PROFILE_KEYS, BaseText, Group, Id, Model, Point
-from vision.candidates import Candidate, Floors, find_candidates, place_bases
-from vision.plan import View
-from vision.sizes import likely_bases, size_costs
+from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Model, Point, unused_id
+from vision.detection.candidates import Candidate, Floors, find_candidates, place_bases
+from vision.tracking.sizes import likely_bases, size_costs
+from vision.view import View
 
 SNAP_CM = 1.5
 _EDITABLE = PROFILE_KEYS | {"heading_deg", "facing_deg", "z_cm", "group", "tag", "doubtful"}

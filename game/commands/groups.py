@@ -7,22 +7,12 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from game.commands.base import (
-    Command,
-    Outcome,
-    edited,
-    group_named,
-    models_named,
-    rejudged,
-    unused_id,
-    with_groups,
-    without,
-)
-from game.state import State
+from game.commands.base import Command, Outcome, edited, group_named, models_named, rejudged, with_groups, without
+from game.state.state import State
 from rules.errors import InputError
-from rules.schema import validated
-from rules.table import PROFILE_KEYS, Group, Id, Model, Side, Table
-from vision.plan import View
+from rules.table.file import PROFILE_KEYS, Group, Id, Model, Side, Table, unused_id
+from rules.table.schema import validated
+from vision.view import View
 
 
 class EditGroup(Command):

@@ -7,15 +7,15 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from game import activations
 from game.commands.base import Command, Outcome, group_named, models_named
-from game.guides import tape
-from game.state import Note, State
+from game.measuring.tape import tape
+from game.state import turns as activations
+from game.state.state import Note, State
 from rules.errors import InputError, suggestion
 from rules.findings import listed
-from rules.schema import Word, validated
-from rules.table import Action, Declared, Id, Length, Point, Side
-from vision.plan import View
+from rules.table.file import Action, Declared, Id, Length, Point, Side
+from rules.table.schema import Word, validated
+from vision.view import View
 
 
 class Act(Command):

@@ -8,20 +8,14 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from game.commands.base import (
-    TAP_SIGMA_CM,
-    Command,
-    Outcome,
-    edited,
-    unused_id,
-    without,
-)
-from game.state import Anchor, State
+from game.commands.base import Command, Outcome, edited, without
+from game.measuring.tape import TAP_SIGMA_CM
+from game.state.state import Anchor, State
 from rules.errors import InputError
-from rules.schema import Number, validated
-from rules.table import Id, Length, Objective, Point, Terrain
-from vision.candidates import Floors
-from vision.plan import View
+from rules.table.file import Id, Length, Objective, Point, Terrain, unused_id
+from rules.table.schema import Number, validated
+from vision.detection.candidates import Floors
+from vision.view import View
 
 _TRACE_SIGMA_CM = 0.25
 

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rules.position import read_position
-from rules.questions import QUESTIONS, ask
+from rules.reading import read_position
+from rules.system import ask
 from tapeless.commands.options import File, Json, pairs_from
 from tapeless.commands.printing import print_json
 
 
 def run(
     file: File,
-    question: Annotated[str, Argument(help=f"One of: {', '.join(QUESTIONS)}.")],
+    question: Annotated[str, Argument(help="Such as distance, sight, cover or shoot; each game has its own.")],
     subjects: Annotated[list[str] | None, Argument(metavar="[A [B]]", help="Ids of models or groups.")] = None,
     given: Annotated[
         list[str] | None, Option("--with", metavar="KEY=VALUE", help='Dice and choices, such as hits="3 ap".')

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import typer
 
-from rules.check import check
 from rules.findings import Verdict
-from rules.position import read_position
+from rules.reading import read_position
+from rules.system import check
 from tapeless.commands.options import File, Json
 from tapeless.commands.printing import print_findings, print_json
 

@@ -19,13 +19,13 @@ def run(
     ] = None,
 ) -> None:
     """Watch a sample game being refereed, with no camera."""
-    from game.demo import SAMPLES, play_sample
-    from game.desk import Desk
+    from game.live.demo import SAMPLES, play_sample
+    from webui.services import Services
 
     if picture:
         measure.run(SAMPLES / "08.jpg", SAMPLES / "position.toml", picture=picture, sight=["blue-armour:red-tanks"])
         return
     with tempfile.TemporaryDirectory(prefix="tapeless-demo-") as folder:
-        desk = Desk(Path(folder))
-        play_sample(desk)
-        serve(desk, port, browser=browser, share=share, page="#/game/sample")
+        services = Services(Path(folder))
+        play_sample(services.host, Path(folder, "games"))
+        serve(services, port, browser=browser, share=share, page="#/game/sample")

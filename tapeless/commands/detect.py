@@ -10,8 +10,8 @@ from tapeless.commands.printing import print_json
 
 def run(photo: Photo, px_per_cm: Annotated[float, Option(help="The picture's rough scale.")], as_json: Json = False) -> None:
     """Find bases in a picture that has no strips. Gives pixels, not distances."""
-    from vision.pictures import read_picture
-    from vision.rough import detect_bases
+    from vision.capture.pictures import read_picture
+    from vision.detection.rough import detect_bases
 
     found = detect_bases(read_picture(photo), px_per_cm)
     bases = [

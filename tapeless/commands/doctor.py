@@ -30,10 +30,10 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Report the cameras, the real frame rate, the strips seen and the accuracy to expect."""
-    from game.doctor import examine, examine_picture
-    from vision.feeds import cameras
-    from vision.pictures import read_picture
-    from vision.sources import PHOTO_SUFFIXES, open_source
+    from game.measuring.doctor import examine, examine_picture
+    from vision.capture.feeds import cameras
+    from vision.capture.pictures import read_picture
+    from vision.capture.sources import PHOTO_SUFFIXES, open_source
 
     known, setup, found = cameras(), load_position(table).table, {}
     if source and "://" not in source and Path(source).suffix.lower() in PHOTO_SUFFIXES:

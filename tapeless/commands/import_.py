@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from game.files import write_file
+from game.storage.files import write_file
 from rules.errors import InputError, suggestion
 from tapeless.commands.options import Data, Json, pairs_from, refuse_to_overwrite
 from tapeless.commands.printing import print_json
@@ -22,7 +22,7 @@ def run(
 ) -> None:
     """Turn an army list into a table file's groups and models."""
     from game.armies import MAX_MB, as_table, read_list
-    from game.library import Library, default_data_folder
+    from game.storage.library import Library, default_data_folder
 
     refuse_to_overwrite(output, army_list)
     try:

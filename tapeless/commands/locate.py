@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rules.schema import read_data
+from rules.table.schema import read_data
 from tapeless.api import load_position
 from tapeless.commands.options import CameraHeight, Corners, Json, Photo, Previous, Spacing, TableFile, Tags, markers_from
 from tapeless.commands.printing import print_advice, print_json
@@ -23,9 +23,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Turn pixels into centimetres on the table's surface."""
-    from game.measuring import locate
-    from game.viewing import pixels_from
-    from vision.pictures import read_picture
+    from game.measuring.photo import locate
+    from vision.capture.pictures import read_picture
+    from vision.placing.markers import pixels_from
 
     points_px, position = pixels_from(read_data(pixels), str(pixels)), load_position(table)
     markers = markers_from(tags, corners, camera_height_cm, spacing_mm)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from game.files import write_file
+from game.storage.files import write_file
 from rules.errors import InputError
 from tapeless.api import load_position
 from tapeless.commands import options
@@ -29,10 +29,10 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Find the bases in a photo, and rule on them."""
-    from game.annotate import picture_format, save_picture
-    from game.measuring import measure
-    from game.rulings import annotated, rule_on
-    from vision.pictures import read_picture
+    from game.drawing.annotate import picture_format, save_picture
+    from game.drawing.rulings import annotated, rule_on
+    from game.measuring.photo import measure
+    from vision.capture.pictures import read_picture
 
     position, markers = load_position(table), options.markers_from(tags, corners, camera_height_cm, spacing_mm)
     pairs = [(first, second) for first, _, second in (pair.partition(":") for pair in sight or ())]

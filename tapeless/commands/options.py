@@ -10,7 +10,7 @@ from typer import Argument, Option
 from rules.errors import InputError
 
 if TYPE_CHECKING:
-    from game.viewing import Markers
+    from vision.placing.markers import Markers
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Photo = Annotated[Path, Argument(help="A JPEG, PNG, WebP or HEIC picture of the table.")]
@@ -34,7 +34,7 @@ Spacing = Annotated[
 
 
 def _corner_data(corners: str) -> object:
-    from rules.schema import read_data
+    from rules.table.schema import read_data
 
     numbers = corners.translate(str.maketrans("[](),;", "      ")).split()
     return (
@@ -47,7 +47,7 @@ def _corner_data(corners: str) -> object:
 
 
 def markers_from(tags: Path | None, corners: str | None, camera_height_cm: float | None, spacing_mm: float) -> Markers:
-    from game.viewing import Markers, pixels_from, read_survey
+    from vision.placing.markers import Markers, pixels_from, read_survey
 
     if tags and corners:
         raise InputError("--tags and --corners are two ways to calibrate; give one.")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import typer
 
 from rules.findings import Finding, Verdict, listed
-from rules.position import Position
+from rules.table.position import Position
 
 _WORDS = {
     Verdict.VIOLATION: ("VIOLATION", "red"),

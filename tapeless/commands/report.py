@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from game.files import write_file
+from game.storage.files import write_file
 from rules.errors import InputError
 from tapeless.commands.options import Json
 from tapeless.commands.printing import print_json
@@ -26,8 +26,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Write a game's report, or export part of it."""
-    from game.record import Record
-    from game.report import EXPORTS, export
+    from game.reports.report import EXPORTS, export
+    from game.storage.record import Record
 
     if (kind := output.suffix.lower()[1:]) not in EXPORTS:
         raise InputError(f"{output} does not say what to write; end its name in .html, .gif, .png or .json.")

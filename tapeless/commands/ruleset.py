@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from game.files import write_file
+from game.storage.files import write_file
 from rules.errors import InputError
-from rules.ruleset import BUILT_IN, built_in_text
+from rules.reading import BUILT_IN, built_in_text
 from tapeless.commands.options import Json
 from tapeless.commands.printing import print_json
 

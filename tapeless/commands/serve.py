@@ -23,10 +23,10 @@ def run(
     share: Share = False,
 ) -> None:
     """Open the page: set up, play and review."""
-    from game.desk import Desk
-    from game.library import default_data_folder
-    from game.referee import new_game
-    from vision.sources import open_source
+    from game.live.referee import new_game
+    from game.storage.library import default_data_folder
+    from vision.capture.sources import open_source
+    from webui.services import Services
 
     if table and not game:
         raise InputError("--table sets up the game that --game names; give both.")
@@ -36,7 +36,13 @@ def run(
     )
     if opener and not game:
         opener().close()  # a mistyped source is reported now, not after the set-up
-    desk = Desk(data or default_data_folder(), opener or None)
+    services = Services(data or default_data_folder(), opener or None)
     if game:
-        desk.open_folder(game, lambda: new_game(position, game.resolve().name))
-    serve(desk, port, browser=browser, share=share, page=f"#/game/{quote(desk.current)}" if desk.current else "")
+        services.host.open_folder(game, lambda: new_game(position, game.resolve().name))
+    serve(
+        services,
+        port,
+        browser=browser,
+        share=share,
+        page=f"#/game/{quote(services.host.current)}" if services.host.current else "",
+    )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from game.desk import Desk
+    from webui.services import Services
 
 DEFAULT_PORT = 8765
 Port = Annotated[int | None, Option(min=0, max=65535, help=f"Without it, {DEFAULT_PORT} or else any free one.")]
@@ -19,13 +19,13 @@ Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Share = Annotated[bool, Option("--share", help="Serve the local network too, to those who scan the QR code.")]
 
 
-def serve(desk: Desk, port: int | None, *, browser: bool, share: bool, page: str = "") -> None:
+def serve(services: Services, port: int | None, *, browser: bool, share: bool, page: str = "") -> None:
     import segno
 
     from webui.server import listen
 
-    with contextlib.closing(desk):
-        server = listen(desk, [DEFAULT_PORT, 0] if port is None else [port], share=share)
+    with contextlib.closing(services):
+        server = listen(services, [DEFAULT_PORT, 0] if port is None else [port], share=share)
         print(f"Tapeless is at {server.address}{page}\nCtrl-C stops it.", flush=True)
         if server.shared_addresses:
             segno.make(server.shared_addresses[0]).terminal(compact=True)

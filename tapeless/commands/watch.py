@@ -22,9 +22,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Follow a game with no page, and record it. Ctrl-C stops."""
-    from game.referee import Referee, new_game
-    from game.watching import Watcher
-    from vision.sources import FolderSource, open_source
+    from game.live.referee import Referee, new_game
+    from game.live.watcher import Watcher
+    from vision.capture.sources import FolderSource, open_source
 
     position, frames = load_position(table), open_source(source, wait=wait)
     with (

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from game import activations
 from game.commands import perform
-from game.referee import new_game
-from game.scenes import scene_json
+from game.live.referee import new_game
+from game.state import turns as activations
 from rules.errors import InputError
-from rules.position import position_from
+from rules.reading import position_from
 from tests.support.samples import ARMOUR_MOVED, DISEMBARKED, IN_ZONE, RAIDERS_MOVED, miss_cm, nearest, photo, place
 from tests.support.tables import model, table
-from vision.pictures import Picture, read_picture
+from vision.capture.pictures import Picture, read_picture
+from webui.presenters.scene import scene_json
 
 
 def see(referee, frame):

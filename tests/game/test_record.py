@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 
 from game.commands import perform
-from game.library import Library
-from game.record import EVENTS_FILE, Record
-from game.referee import Referee
-from game.review import timeline
+from game.live.referee import Referee
+from game.storage.library import Library
+from game.storage.record import EVENTS_FILE, Record
+from game.storage.timeline import timeline
 from rules.errors import InputError
 from tests.support.samples import ARMOUR_MOVED, photo
-from vision.pictures import read_picture
+from vision.capture.pictures import read_picture
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SCRIBBLER = """
 import itertools, pathlib, sys
-from game.record import Record
+from game.storage.record import Record
 record = Record(pathlib.Path(sys.argv[1]))
 for number in itertools.count(record.state.get("count", 0) + 1):
     record.append("note", "", {"count": number, "padding": str(number) * 9000})

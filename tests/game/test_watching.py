@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageFilter
 
-from game.record import Record
-from game.referee import Referee
-from game.watching import Watcher
+from game.live.referee import Referee
+from game.live.watcher import Watcher
+from game.storage.record import Record
 from tests.support.samples import ARMOUR_MOVED, DISEMBARKED, FRAMES, HAND, IN_ZONE, OPENING, RAIDERS_MOVED, SAMPLES, photo
 from tests.support.servers import COMMAND, MjpegCamera, eventually
-from vision.pictures import Picture, read_picture
-from vision.settling import Settler
-from vision.sources import Frame, open_source
+from vision.capture.pictures import Picture, read_picture
+from vision.capture.settling import Settler
+from vision.capture.sources import Frame, open_source
 
 
 def test_a_stalled_camera_is_reported_and_reopened(referee):

@@ -15,18 +15,18 @@ def around(count, radius_cm, group="r"):
     ]
 
 
-@pytest.mark.parametrize(("chargers", "expected"), [(2, "ok"), (3, "violation")])
+@pytest.mark.parametrize(("chargers", "expected"), [(2, "silent"), (3, "violation")])
 def test_two_chargers_to_a_defender(chargers, expected):
     assert verdict(table(*around(chargers, 2), model("b.1", 0), action=CHARGE), "contact-limit") == expected
 
 
-@pytest.mark.parametrize(("chargers", "expected"), [(6, "ok"), (7, "violation")])
+@pytest.mark.parametrize(("chargers", "expected"), [(6, "silent"), (7, "violation")])
 def test_a_war_engine_takes_twice_its_damage_capacity(chargers, expected):
     engine = model("b.1", 0, 0, "war-engine", base="60", dc=3)
     assert verdict(table(*around(chargers, 4), engine, action=CHARGE), "contact-limit") == expected
 
 
-@pytest.mark.parametrize(("defenders", "expected"), [(2, "ok"), (3, "violation")])
+@pytest.mark.parametrize(("defenders", "expected"), [(2, "silent"), (3, "violation")])
 def test_one_charger_may_touch_two(defenders, expected):
     assert verdict(table(model("r.1", 0), *around(defenders, 2, "b"), action=CHARGE), "contact-limit") == expected
 
@@ -52,7 +52,7 @@ def test_a_counter_charge_goes_five_towards_the_nearest_enemy(x_cm, rule):
     def after(x_cm):
         return table(model("r.1", x_cm, speed_cm=15), model("b.1", 14), action=action("counter-charge", start={"r.1": [0, 0]}))
 
-    assert (verdict(after(5), rule), verdict(after(x_cm), rule)) == ("ok", "violation")
+    assert (verdict(after(5), rule), verdict(after(x_cm), rule)) == ("silent" if rule == "counter-charge" else "ok", "violation")
 
 
 def test_fast_units_counter_charge_ten():
@@ -60,7 +60,7 @@ def test_fast_units_counter_charge_ten():
     assert [row["answer"] for row in tapeless.ask(position, "counter-charge", "b", "r")["rows"]] == ["yes", "no"]
 
 
-@pytest.mark.parametrize(("gap_cm", "expected"), [(15, "violation"), (15.1, "ok")])
+@pytest.mark.parametrize(("gap_cm", "expected"), [(15, "violation"), (15.1, "silent")])
 def test_a_withdrawal_must_end_beyond_fifteen(gap_cm, expected):
     assert verdict(table(model("r.1", 0), model("b.1", gap_cm + 2), action=action("withdraw")), "withdrawal") == expected
 

@@ -56,9 +56,9 @@ def test_28mm_moves_by_type_and_terrain(trait, kind, terrain, inches):
     ("traits", "kind", "expected"),
     [
         (["vehicle"], "woods", "notice"),
-        (["infantry"], "woods", "ok"),
+        (["infantry"], "woods", "silent"),
         (["vehicle"], "building", "violation"),
-        (["vehicle", "skimmer"], "building", "ok"),
+        (["vehicle", "skimmer"], "building", "silent"),
     ],
 )
 def test_terrain_that_a_path_crosses(traits, kind, expected):
@@ -79,7 +79,7 @@ def test_28mm_tank_traps_and_objectives_are_impassable():
     assert (verdict(traps, "terrain"), verdict(marker, "crossing")) == ("violation", "violation")
 
 
-@pytest.mark.parametrize(("y_cm", "expected"), [(10, "ok"), (50, "violation")])
+@pytest.mark.parametrize(("y_cm", "expected"), [(10, "silent"), (50, "violation")])
 def test_falling_back_goes_towards_the_own_edge(y_cm, expected):
     edges = {"width_cm": 180, "depth_cm": 120, "edges": {"r": "near"}}
     position = table(model("r.1", 20, y_cm, "infantry"), action=action("fall-back", start={"r.1": [20, 30]}), **edges, **SKIRMISH)
@@ -132,7 +132,7 @@ def test_walking_into_a_landed_aircraft_needs_contact():
     assert verdict(table(*models, action=action("advance", embark={"r.1": "rplane.1"})), "embark") == "violation"
 
 
-@pytest.mark.parametrize(("overlap_cm", "expected"), [(0.1, "ok"), (0.4, "too-close"), (0.8, "violation")])
+@pytest.mark.parametrize(("overlap_cm", "expected"), [(0.1, "silent"), (0.4, "too-close"), (0.8, "violation")])
 def test_standing_on_an_objective_allows_for_the_error_bar(overlap_cm, expected):
     objective = {"id": "relic", "x_cm": 1 + 0.75 * INCH - overlap_cm, "y_cm": 0, "sigma_cm": 0.15}
     position = table(model("r.1", 0), ruleset="homebrew-28mm", objectives=[objective], action=action("move"))

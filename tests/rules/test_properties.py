@@ -8,10 +8,10 @@ import pytest
 import shapely
 
 import tapeless
-from rules.bases import parse_base
-from rules.geometry import base_shape
-from rules.position import position_from
-from rules.sight import sees
+from rules.mechanics.sight import sees
+from rules.reading import position_from
+from rules.table.bases import parse_base
+from rules.table.footprints import base_shape
 from tests.support.tables import action, model, table
 
 BASES = ["20", "32", "40x12", "oval 60x35"]

@@ -8,7 +8,7 @@ ZONE = "zone-of-control"
 
 @pytest.mark.parametrize(
     ("gap_cm", "sigma_cm", "expected"),
-    [(5.01, 0, "ok"), (5, 0, "violation"), (5.1, 0.1, "too-close"), (4.9, 0.1, "too-close"), (4.5, 0.1, "violation")],
+    [(5.01, 0, "silent"), (5, 0, "violation"), (5.1, 0.1, "too-close"), (4.9, 0.1, "too-close"), (4.5, 0.1, "violation")],
 )
 def test_a_zone_runs_edge_to_edge_and_includes_its_limit(gap_cm, sigma_cm, expected):
     models = model("r.1", 0.1, sigma_cm=sigma_cm), model("b.1", 2.1 + gap_cm, sigma_cm=sigma_cm)
@@ -31,9 +31,9 @@ def test_being_in_a_zone_is_only_a_notice_without_an_action():
     ("enemy", "expected"),
     [
         pytest.param(model("b.1", 9, 0, "scout"), "violation", id="a scout's reaches 10"),
-        pytest.param(model("b.1", 4, 0, "aircraft"), "ok", id="a flying aircraft has none"),
+        pytest.param(model("b.1", 4, 0, "aircraft"), "silent", id="a flying aircraft has none"),
         pytest.param(model("b.1", 4, 0, "aircraft", "landed"), "violation", id="a landed one has"),
-        pytest.param(model("rfriend.1", 4), "ok", id="a friend has none"),
+        pytest.param(model("rfriend.1", 4), "silent", id="a friend has none"),
     ],
 )
 def test_who_has_a_zone(enemy, expected):
@@ -68,7 +68,7 @@ def test_a_declared_distance_stands_against_a_nudge():
     assert verdict(position, ZONE) == "ok"
 
 
-@pytest.mark.parametrize(("target_y", "expected"), [(0, "violation"), (40, "ok")])
+@pytest.mark.parametrize(("target_y", "expected"), [(0, "violation"), (40, "silent")])
 def test_a_target_behind_a_scout_screen_cannot_be_charged(target_y, expected):
     scouts = model("bscouts.1", 10, -9, "scout"), model("bscouts.2", 10, 9, "scout")
     charge = action("engage", target="b", start={"r.1": [0, 0]})

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Iterable
 from typing import Any
 
-from game.demo import SAMPLES
+from game.live.demo import SAMPLES
 
 FRAMES: list[dict[str, Any]] = json.loads((SAMPLES / "truth.json").read_text())
 SETUP: dict[str, Any] = tomllib.loads((SAMPLES / "setup.toml").read_text())

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import tapeless
+from rules.reading import position_from
+from rules.system import system_of
 
 Json = dict[str, Any]
 INCH = 2.54
@@ -31,8 +33,9 @@ def action(kind: str, group: str = "r", **more: Any) -> Json:
 
 
 def verdict(position: Json, rule: str) -> str:
-    """The gravest verdict under one rule; silence is `ok`."""
-    return next((finding["verdict"] for finding in tapeless.check(position) if finding["rule"] == rule), "ok")
+    """The gravest verdict under one of the game's rules, or `silent` if it has nothing to say."""
+    assert rule in system_of(position_from(position)).checks, f"the game has no rule '{rule}'"
+    return next((finding["verdict"] for finding in tapeless.check(position) if finding["rule"] == rule), "silent")
 
 
 def rows(answer: Json, label: str) -> list[list[str]]:

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from tests.support import samples
-from vision.pictures import read_picture
+from vision.capture.pictures import read_picture
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 UPRIGHT = np.kron(np.array([[20, 90, 230], [160, 60, 120]], np.uint8), np.ones((32, 32), np.uint8))

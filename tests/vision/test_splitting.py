@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from rules.bases import parse_base
-from vision.candidates import Candidate
-from vision.network import Proposal
-from vision.splitting import with_pairs_split
+from rules.table.bases import parse_base
+from vision.detection.candidates import Candidate
+from vision.detection.network import Proposal
+from vision.tracking.splitting import with_pairs_split
 
 STAND = parse_base("40x12")
 

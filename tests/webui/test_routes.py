@@ -4,25 +4,25 @@ from contextlib import closing
 
 import pytest
 
-from game.desk import Desk
 from tests.support.samples import ARMOUR_MOVED, OPENING, photo
 from tests.support.servers import eventually
 from webui.app import create_app
+from webui.services import Services
 
 GAME = "/api/v1/games/sample"
 TAPE = {"between": ["red-guard", "blue-raiders"]}
 
 
 @pytest.fixture
-def desk(game_folder):
-    with closing(Desk(game_folder.parents[1])) as opened:
-        opened.open("sample")
+def services(game_folder):
+    with closing(Services(game_folder.parents[1])) as opened:
+        opened.host.open("sample")
         yield opened
 
 
 @pytest.fixture
-def client(desk):
-    return create_app(desk).test_client()
+def client(services):
+    return create_app(services).test_client()
 
 
 def send(client, game, picture):
@@ -46,15 +46,15 @@ def new_game(client):
         {"Sec-Fetch-Site": "cross-site"},
     ],
 )
-def test_another_website_can_neither_read_nor_change(client, desk, headers):
-    version = desk.referee.version
+def test_another_website_can_neither_read_nor_change(client, services, headers):
+    version = services.host.referee.version
     assert client.get(f"{GAME}/picture", headers=headers).status_code == 403
     assert client.post(f"{GAME}/commands", json={"do": "next-turn"}, headers=headers).status_code == 403
-    assert desk.referee.version == version
+    assert services.host.referee.version == version
 
 
-def test_a_shared_game_answers_nothing_without_its_secret(desk):
-    client, host = create_app(desk, "sesame").test_client(), "http://192.168.1.5:8765"
+def test_a_shared_game_answers_nothing_without_its_secret(services):
+    client, host = create_app(services, "sesame").test_client(), "http://192.168.1.5:8765"
     paths = ["/", "/?key=wrong", "/static/js/main.js", "/api/v1/status", f"{GAME}/picture", "/nowhere"]
     assert {client.get(path, base_url=host).status_code for path in paths} == {403}
     assert client.get("/api/v1/status", base_url=host, headers={"Authorization": "Bearer sesame"}).status_code == 200

@@ -1,0 +1,1 @@
+"""The game that is being played: its referee, and the cameras that feed it."""

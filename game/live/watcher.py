@@ -1,0 +1,77 @@
+"""Feeds a source's settled frames to a referee, and knows what state the camera is in."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from game.live.referee import Referee
+from rules.errors import InputError
+from vision.capture.settling import Settler
+from vision.capture.sources import FolderSource, Frame, Source
+
+HAND_PATIENCE_S = 6.0  # a thing that lies over the table's edge for longer is a book, not an arm
+RETRY_S = 2.0
+Status = Literal["starting", "live", "hands", "measuring", "lost", "uncalibrated", "photos", "ended"]
+
+
+class Watcher:
+    def __init__(self, referee: Referee, source: Source, tell: Callable[[str], None] = lambda text: None) -> None:
+        self.referee, self.source, self._tell, self._settler = referee, source, tell, Settler()
+        self._status: Status = "starting" if source.live else "photos"
+        self._retry_at_s: float | None = None
+        self._reached_since_s: float | None = None
+        self.trouble, self.confirmed_s = "", 0.0
+
+    @property
+    def status(self) -> Status:
+        return "lost" if self.source.lost else self._status
+
+    def step(self, frame: Frame) -> None:
+        try:
+            picture = frame.load()
+        except InputError as error:
+            if frame.deliberate:  # a stream's broken frame is simply followed by the next
+                self._tell(str(error))
+            return
+        phase = "settled" if frame.deliberate else self._settler.watch(picture, frame.time_s)
+        if phase == "moving":
+            self._status, self._reached_since_s = "hands", None
+            return
+        if phase != "settled" and self._retry_at_s is not None:
+            if frame.time_s < self._retry_at_s:
+                self._status = "uncalibrated" if self.trouble else "hands"
+                return
+        elif phase == "still" or (phase == "again" and not self.referee.state.playing):
+            self._status, self.confirmed_s = "live", time.time()
+            return
+        self._status = "measuring"
+        if self._reached_since_s is None:
+            self._reached_since_s = frame.time_s
+        patient = not frame.deliberate and frame.time_s - self._reached_since_s < HAND_PATIENCE_S
+        try:
+            name = self.source.current if isinstance(self.source, FolderSource) else ""
+            text = self.referee.see(picture, wait_for_hands=patient, recheck=phase == "again", photo_name=name)
+        except InputError as error:
+            if str(error) != self.trouble:
+                self._tell(f"Measuring has stopped. {error}")
+            self._status, self.trouble, self._retry_at_s = "uncalibrated", str(error), frame.time_s + RETRY_S
+            return
+        self.trouble, self._retry_at_s = "", None if text is not None else frame.time_s + RETRY_S
+        self._status = "hands" if text is None else "photos" if frame.deliberate else "live"
+        if text:
+            self._tell(text)
+
+    def run(self) -> None:
+        """Until the source ends or is closed."""
+        was_lost = False
+        for frame in self.source.frames():
+            if self.source.lost != was_lost:
+                was_lost = not was_lost
+                self._tell(
+                    f"The camera is lost: nothing from {self.source.name}. Trying again." if was_lost else "The camera is back."
+                )
+            if frame:
+                self.step(frame)
+        self._status = "ended"

@@ -1,0 +1,1 @@
+"""Measuring outside the flow of a game: one photo, the tape, and a camera's health."""

@@ -1,0 +1,1 @@
+"""Shapes, distances and sight lines. Nothing here knows of models or games."""

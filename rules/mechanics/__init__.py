@@ -1,0 +1,1 @@
+"""What games share. A mechanic asks its position's hooks, and never imports a system."""

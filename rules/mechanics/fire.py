@@ -1,0 +1,84 @@
+"""Who can reach whom with a weapon: range, fire arc and sight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import shapely
+
+from rules.findings import EPSILON_CM, Answer, Row, Truth, error_bar
+from rules.mechanics.sight import sees
+from rules.table.file import ARCS, Model, Weapon
+from rules.table.position import Position
+
+
+def in_arc(position: Position, shooter: Model, weapon: Weapon, target: Model) -> Truth:
+    """Any part of the target, seen from the centre of the shooter. With no facing set, a limited arc cannot be called."""
+    middle, half = ARCS[weapon.arc]
+    if half >= 180:
+        return Truth.YES
+    if shooter.facing_deg is None:
+        return Truth.TOO_CLOSE
+    angles = np.radians(shooter.facing_deg + middle + np.linspace(-half, half, 5))
+    sector = shapely.Polygon([shooter.centre, *(np.c_[np.cos(angles), np.sin(angles)] * 1e5 + shooter.centre)])
+    shape, error_cm = position.shape(target), error_bar(shooter.sigma_cm, target.sigma_cm)
+    inner = shape.grown(-error_cm)[0]
+    return Truth.of(
+        surely=sector.distance(inner.core) <= inner.radius + EPSILON_CM,
+        possibly=sector.distance(shape.core) <= shape.radius + error_cm + EPSILON_CM,
+    )
+
+
+class Fire:
+    """What one set of models can reach of another. Sight is worked out once for each pair."""
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self._sees = cache(lambda a, b: sees(position, position.models[a], position.models[b])[0])
+
+    def sight(self, shooter: Model, target: Model) -> Truth:
+        return self._sees(shooter.id, target.id)
+
+    def reach_cm(self, shooter: Model, weapon: Weapon) -> float | None:
+        """A system changes it for its weapons' rules."""
+        return weapon.range_cm
+
+    def in_reach(self, shooter: Model, weapon: Weapon, target: Model, factor: float = 1.0) -> Truth:
+        if (reach_cm := self.reach_cm(shooter, weapon)) is None:
+            return Truth.NO
+        return Truth.all(
+            [self.position.gap(shooter, target).within(reach_cm * factor), in_arc(self.position, shooter, weapon, target)]
+        )
+
+    def hits(self, shooter: Model, weapon: Weapon, target: Model, factor: float = 1.0) -> Truth:
+        near = self.in_reach(shooter, weapon, target, factor)
+        return near if near is Truth.NO else Truth.all([near, self.sight(shooter, target)])
+
+    def bears(self, shooter: Model, weapon: Weapon, targets: list[Model], factor: float = 1.0) -> Truth:
+        nearest_first = sorted(targets, key=lambda target: self.position.gap(shooter, target).cm)
+        return Truth.any(self.hits(shooter, weapon, target, factor) for target in nearest_first)
+
+
+def unarmed_row(fire: Fire, shooter: Model, targets: list[Model]) -> Row:
+    seen = [(target, truth) for target in targets if (truth := fire.sight(shooter, target)) is not Truth.NO]
+    if not seen:
+        return Row("no sight", Truth.NO, (shooter.id,), f"{shooter.id} sees no target.")
+    _, target, gap = fire.position.nearest([shooter], [target for target, _ in seen])
+    text = f"{shooter.id} sees {target.id} at {fire.position.say(gap)}; give it a weapon with a range to have that judged."
+    return Row("no weapon", Truth.TOO_CLOSE, (shooter.id, target.id), text)
+
+
+def shooting_answer(
+    position: Position, shooters: list[Model], targets: list[Model], rows: Sequence[Row], notes: Sequence[Row] = ()
+) -> Answer:
+    """Sums up rows whose first subjects are the shooters."""
+    able, unsure = ({row.subjects[0] for row in rows if row.truth is truth} for truth in (Truth.YES, Truth.TOO_CLOSE))
+    text = f"{len(able)} of {len(shooters)} can shoot" + f", and {len(unsure - able)} more may" * bool(unsure - able) + "."
+    if unsure and not any(model.weapons for model in shooters):
+        text = f"{len(unsure)} of {len(shooters)} can see the target; enter their weapons to have the range judged."
+    if position.side(shooters[0]) and position.side(shooters[0]) == position.side(targets[0]):
+        text += " The target is on the same side."
+    a, b, gap = position.nearest(shooters, targets)
+    return Answer("shoot", Truth.any(row.truth for row in rows), (a.id, b.id), text, gap, rows=(*rows, *notes))

@@ -1,0 +1,1 @@
+"""One package for each game. Its `SYSTEM` is found by the package's name."""

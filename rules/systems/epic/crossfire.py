@@ -1,0 +1,61 @@
+"""Crossfire: a short line from a shooter, through the target formation, to a friend who can see it."""
+
+from __future__ import annotations
+
+import shapely
+
+from rules.errors import InputError
+from rules.findings import Answer, Truth, error_bar
+from rules.mechanics.sight import ask_sight
+from rules.systems.epic.position import EpicPosition
+from rules.systems.epic.units import is_flying
+from rules.table.file import Model
+
+
+def _crosses(position: EpicPosition, shooter: Model, friend: Model, targets: list[Model], spread: shapely.Geometry) -> Truth:
+    """Whether a line from any part of one to any part of the other meets a target or the gap between two."""
+    lane = shapely.union(position.shape(shooter).outline(), position.shape(friend).outline()).convex_hull
+    error_cm = error_bar(max(shooter.sigma_cm, friend.sigma_cm), max(model.sigma_cm for model in targets))
+    return Truth.of(
+        surely=lane.buffer(-error_cm / 2).intersects(spread.buffer(-error_cm / 2)), possibly=lane.distance(spread) <= error_cm
+    )
+
+
+def ask_crossfire(position: EpicPosition, shooters: list[Model], targets: list[Model]) -> Answer:
+    limit_cm = position.rules.shooting.crossfire
+    if limit_cm is None:
+        raise InputError(f"There is no crossfire in the ruleset '{position.rules.name}'; ask for sight or cover instead.")
+    spread = shapely.union_all([position.shape(model).outline() for model in targets]).convex_hull
+    shooters = [model for model in shooters if not is_flying(model)]
+    side, busy = shooters and position.side(shooters[0]), {model.group for model in shooters + targets}
+    friends = [
+        model
+        for model in position.standing
+        if side
+        and position.side(model) == side
+        and model.group
+        and model.group not in busy
+        and not is_flying(model)
+        and not {"broken", "marched"} & set(position.groups[model.group].traits)
+    ]
+    best: Answer | None = None
+    for shooter, friend in sorted(((a, b) for a in shooters for b in friends), key=lambda pair: position.gap(*pair).cm):
+        gap = position.gap(shooter, friend)
+        if (crosses := _crosses(position, shooter, friend, targets, spread)) is Truth.NO:
+            continue
+        tests = [crosses, gap.within(limit_cm)]
+        if Truth.NO not in tests:
+            tests.append(ask_sight(position, [friend], targets).answer)
+        truth = Truth.all(tests)
+        opening = {Truth.YES: "Crossfire", Truth.NO: "No crossfire", Truth.TOO_CLOSE: "Crossfire is too close to call"}[truth]
+        text = (
+            f"{opening}: the line from {shooter.id} to {friend.id} across the target is {position.say(gap, limit_cm)} of the "
+            f"{position.rules.say(limit_cm)} allowed{f', but {friend.id} cannot see it' * (tests[2:] == [Truth.NO])}."
+        )
+        line = position.shape(shooter).shortest_line(position.shape(friend))
+        answer = Answer("crossfire", truth, (shooter.id, friend.id), text, gap, limit_cm, line)
+        if truth is Truth.YES:
+            return answer
+        best = answer if best is None or (truth is Truth.TOO_CLOSE and best.answer is Truth.NO) else best
+    text = "No crossfire: no unbroken friend that has not marched lies on the far side of the target."
+    return best or Answer("crossfire", Truth.NO, (), text, None, limit_cm)

@@ -1,0 +1,46 @@
+"""The 28mm homebrew."""
+
+from __future__ import annotations
+
+from rules.forms import Forms, UnitKind, Vocabulary
+from rules.system import Question, System
+from rules.systems.skirmish import cover, falling_back, scenario, shooting
+from rules.systems.skirmish.position import SkirmishPosition
+from rules.systems.skirmish.ruleset import SkirmishRuleset
+
+_VOCABULARY = Vocabulary(
+    model_traits=(
+        *("infantry", "jump-packs", "bike", "vehicle", "skimmer", "transport", "unbased"),
+        *("small", "medium", "large", "very-large"),
+    ),
+    group_traits=("moved", "overwatch", "suppressed", "suppressing", "gone-to-ground"),
+    weapon_rules=("rapid-fire", "heavy", "assault", "pistol", "sniper"),
+)
+_UNIT_KINDS = (
+    UnitKind("Infantry", ("infantry",)),
+    UnitKind("Jump packs", ("infantry", "jump-packs")),
+    UnitKind("Bikes", ("bike",)),
+    UnitKind("Vehicle", ("vehicle",)),
+    UnitKind("Large", ("infantry", "large")),
+)
+
+
+class Skirmish(System):
+    name = "skirmish"
+    ruleset, position, given = SkirmishRuleset, SkirmishPosition, shooting.Shot
+    checks = {**System.checks, "fall-back": falling_back.check_fall_back}
+    questions = {
+        **System.questions,
+        "cover": Question(cover.ask_cover),
+        "shoot": Question(shooting.ask_shoot, takes=("bs",), ignores=("indirect",)),
+        "objectives": Question(scenario.ask_objectives, 0),
+    }
+
+    def vocabulary(self, rules: SkirmishRuleset) -> Vocabulary:
+        return _VOCABULARY
+
+    def forms(self, rules: SkirmishRuleset) -> Forms:
+        return Forms("unit", _UNIT_KINDS, ("move", "move-and-run", "fall-back", "assault"), ("arc",))
+
+
+SYSTEM = Skirmish()

@@ -1,0 +1,34 @@
+"""Falling back."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from rules.findings import Distance, Finding, Truth, Verdict, error_bar, listed
+from rules.mechanics.scenario import depth_from_edge
+from rules.systems.skirmish.position import SkirmishPosition
+
+
+def check_fall_back(position: SkirmishPosition) -> Iterator[Finding]:
+    """Falling back is straight towards the unit's own edge, and not for one that has given up its move."""
+    action = position.action
+    if not (action and action.kind == "fall-back"):
+        return
+    if held := {"overwatch", "suppressing", "gone-to-ground"} & set(position.groups[action.group].traits):
+        text = f"{action.group} has the state {listed(sorted(held))}, and may not choose to move until its next activation."
+        yield Finding("fall-back", Verdict.NOTICE, tuple(model.id for model in position.movers), text)
+    for model in position.movers:
+        side, start = position.side(model), action.start_of(model.id)
+        if start and side in position.table.edges and side:
+            gained = float(
+                depth_from_edge(position, side, np.array([start]))[0]
+                - depth_from_edge(position, side, np.array([model.centre]))[0]
+            )
+            moved = Distance(math.dist(start, model.centre), error_bar(model.sigma_cm, model.sigma_cm))
+            needed = moved.cm * math.cos(math.radians(position.rules.movement.fall_back_degrees))
+            if Distance.signed(needed - gained, moved.error_cm).beyond(0) is Truth.YES:
+                text = f"{model.id} fell back {position.say(moved)}, but not towards its own edge."
+                yield Finding("fall-back", Verdict.VIOLATION, (model.id,), text, moved)

@@ -1,0 +1,1 @@
+"""The table file's types, bases, rulesets and a position."""

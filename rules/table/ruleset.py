@@ -1,0 +1,111 @@
+"""The numbers and readings that every game's ruleset has. A system adds sections of its own."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from rules.table.schema import Number, Strict, Word, as_word
+
+FORMAT = 2
+CM_PER_UNIT = {"cm": 1.0, "in": 2.54}
+
+
+def _cm_per_unit(info: ValidationInfo) -> float:
+    return (info.context or {}).get("cm_per_unit", 1.0)
+
+
+def _in_own_unit(value: object, info: ValidationInfo) -> object:
+    if isinstance(value, str) and (named := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(cm|in)\s*", value.lower())):
+        return float(named[1]) * CM_PER_UNIT[named[2]] / _cm_per_unit(info)
+    return value
+
+
+def _in_cm(value: float, info: ValidationInfo) -> float:
+    return value * _cm_per_unit(info)
+
+
+# Written in the ruleset's unit, or with its own as in "15 cm", and held in centimetres.
+Span = Annotated[Number, Field(ge=0, le=1000), BeforeValidator(_in_own_unit), AfterValidator(_in_cm)]
+Factor = Annotated[Number, Field(gt=0, le=100)]
+Hazard = Annotated[Literal["difficult", "dangerous", "impassable"], BeforeValidator(as_word)]
+
+
+class Zones(Strict):
+    radius: Span
+
+
+class Coherency(Strict):
+    link: Span
+    chain: bool
+
+
+class Transport(Strict):
+    disembark: Span
+
+
+class Scenario(Strict):
+    deployment: Span
+    objective_range: Span | None = None
+    objective_size: Span = 0
+
+
+class Movement(Strict):
+    tested_at_start: list[Word] = Field(default_factory=list)
+
+
+class Sight(Strict):
+    method: Literal["plan", "solid"]
+    into_terrain: Span = 0
+    pop_up_tie_sees: bool = False
+    eye_level: Annotated[Number, Field(gt=0, le=1)] = 1
+    models_block: bool = False
+    assumed_heights: dict[Word, Span] = Field(default_factory=dict)
+
+
+class ActionRule(Strict):
+    moves: int | None = Field(None, ge=0)  # none: the distance is not limited by speed
+    distance: Span | None = None  # in place of the model's speed
+    extra: Span = 0  # on top of the move, and not slowed by terrain
+    zones: Literal["avoid", "charge", "ignore", "no-entry"] = "avoid"
+    state: Word | None = None  # a trait that the group has until it next acts
+    guess: Literal["never", "activation", "after-assault"] = "never"
+
+
+class TerrainRule(Strict):
+    sight: Literal["open", "blocks", "hill", "unknown-walls"] = "open"
+    cover: str | None = None
+    speed_factor: Factor = 1
+    speed_bonus: Span = 0
+    going: dict[Word, Hazard] = Field(default_factory=dict)
+
+
+class Turns(Strict):
+    first_alternates: bool = False
+
+
+class Ruleset(Strict):
+    format: Literal[2] = 2
+    system: Word
+    name: str
+    unit: Literal["cm", "in"]
+    contact_cm: Annotated[Number, Field(ge=0, le=5)]
+    nudge: Span
+    count_levels: bool = False  # a difference in level adds to a distance
+    speeds: dict[Word, Span] = Field(default_factory=dict)
+    zones: Zones | None = None
+    coherency: Coherency | None = None
+    transport: Transport | None = None
+    sight: Sight
+    scenario: Scenario | None = None
+    movement: Movement = Field(default_factory=Movement)
+    turns: Turns = Field(default_factory=Turns)
+    actions: dict[Word, ActionRule]
+    terrain: dict[Word, TerrainRule]
+
+    def say(self, length_cm: float, *, places: int = 1) -> str:
+        """A length as a player of this game would say it."""
+        number = f"{length_cm / CM_PER_UNIT[self.unit]:.{2 if self.unit == 'in' else places}f}".rstrip("0").rstrip(".")
+        return f"{number} {self.unit}"

@@ -1,0 +1,1 @@
+"""From observations to believed models. Nothing here sees a pixel."""

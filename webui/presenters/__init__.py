@@ -1,0 +1,1 @@
+"""A game's state as the plain data that the page draws."""

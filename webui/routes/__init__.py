@@ -1,0 +1,1 @@
+"""/api/v1. A route reads its request and decides nothing."""

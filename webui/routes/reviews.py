@@ -1,0 +1,53 @@
+"""Routes for after the game: its timeline, and files to take away."""
+
+from __future__ import annotations
+
+import io
+
+from flask import Blueprint, Response, send_file
+
+from game.measuring.doctor import bug_report
+from game.reports.report import EXPORTS
+from game.storage.record import Json
+from rules.errors import InputError
+from rules.table.schema import Strict
+from webui.presenters.scene import timeline_json
+from webui.routes.requests import body_as, moment, services
+
+routes = Blueprint("reviews", __name__)
+
+
+class _Export(Strict):
+    kind: str
+    snapshot: int | None = None
+
+
+@routes.get("/games/<game>/timeline")
+def timeline(game: str) -> Json:
+    return timeline_json(services().host.record(game))
+
+
+@routes.post("/games/<game>/exports")
+def start_export(game: str) -> tuple[Json, int]:
+    wanted = body_as(_Export)
+    return {"id": services().exports.start(services().host.record(game), wanted.kind, wanted.snapshot)}, 202
+
+
+@routes.get("/exports/<name>")
+def export_progress(name: str) -> Json:
+    return services().exports.job(name).to_json()
+
+
+@routes.get("/exports/<name>/file")
+def export_file(name: str) -> Response:
+    if not (job := services().exports.job(name)).result.done():
+        raise InputError("That export is still being made; wait until it is ready.")
+    return send_file(io.BytesIO(job.result.result()), EXPORTS[job.kind], as_attachment=True, download_name=job.file_name)
+
+
+@routes.get("/games/<game>/bug-report.zip")
+def save_bug_report(game: str) -> Response:
+    now = moment(game)
+    return send_file(
+        io.BytesIO(bug_report(now.state, now.picture, now.camera)), as_attachment=True, download_name="tapeless-check.zip"
+    )

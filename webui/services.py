@@ -1,0 +1,24 @@
+"""What the routes work with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from game.live.host import Host
+from game.reports.exports import Exports
+from game.storage.games import GameList
+from game.storage.library import Library
+from game.storage.rulesets import Rulesets
+from vision.capture.sources import Source
+from webui.presenters.moment import Moments
+
+
+class Services:
+    def __init__(self, data: Path, open_source: Callable[[], Source] | None = None) -> None:
+        self.games, self.library, self.rulesets = GameList(data), Library(data), Rulesets(data)
+        self.host, self.exports = Host(self.games, open_source), Exports()
+        self.moments = Moments(self.host)
+
+    def close(self) -> None:
+        self.host.close()
