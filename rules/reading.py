@@ -40,7 +40,7 @@ def ruleset_from(values: Any, source: str) -> Ruleset:
     head = {as_word(key): str(as_word(value)) for key, value in values.items() if not isinstance(value, dict)}
     if (version := head.get("format", "1").removesuffix(".0")) not in ("1", str(FORMAT)):
         raise InputError(f"{source}: this Tapeless reads formats 1 and {FORMAT}, not {version}; update Tapeless.")
-    if "system" not in head and version == "1":
+    if "system" not in head and version == "1" and "contact-cm" in head:
         values = upgraded(values)
     elif "system" not in head:
         raise InputError(f'{source}: it names no game system; add a line such as system = "open" at its top.')

@@ -14,13 +14,16 @@ from rules.findings import Answer, Finding, Verdict, listed
 from rules.forms import Forms, Vocabulary
 from rules.mechanics.coherency import check_coherency
 from rules.mechanics.declarations import check_declarations, check_presence
+from rules.mechanics.detours import check_detours
 from rules.mechanics.distance import ask_distance
+from rules.mechanics.edges import check_table_edge
 from rules.mechanics.moves import check_moves
 from rules.mechanics.scenario import check_deployment
 from rules.mechanics.sight import ask_sight
 from rules.mechanics.terrain import check_crossing, check_terrain
 from rules.mechanics.transports import check_disembarking, check_embarking
 from rules.mechanics.zones import check_sides, check_zones
+from rules.table.file import Model, Table
 from rules.table.position import Position
 from rules.table.ruleset import Ruleset
 from rules.table.schema import Strict, as_word, validated
@@ -36,6 +39,9 @@ class Question:
     subjects: int = 2
     takes: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()  # another game's values, which callers have always been free to send
+    headlines: tuple[str, str] | None = None  # what the page says for yes and for no; None if the text says it all
+    form_first: bool = False  # the page asks for its values before it answers
+    off_table: bool = False  # its subjects' casualties and passengers are passed too, so that a group may be wiped out
 
 
 class System:
@@ -53,19 +59,29 @@ class System:
         "move-distance": check_moves,
         "terrain": check_terrain,
         "crossing": check_crossing,
+        "detours": check_detours,
+        "table-edge": check_table_edge,
         "deployment": check_deployment,
         "declared": check_declarations,
         "sides": check_sides,
         "action": check_presence,
     }
-    whole_group_rules: ClassVar[frozenset[str]] = frozenset({"coherency", "move-distance"})  # one incident, however many models
-    questions: ClassVar[Mapping[str, Question]] = {"distance": Question(ask_distance), "sight": Question(ask_sight)}
+    whole_group_rules: ClassVar[frozenset[str]] = frozenset({"coherency", "move-distance", "table-edge"})  # one incident for all
+    questions: ClassVar[Mapping[str, Question]] = {
+        "distance": Question(ask_distance),
+        "sight": Question(ask_sight, headlines=("Clear sight", "Sight is blocked")),
+    }
 
     def vocabulary(self, rules: Any) -> Vocabulary:
         return Vocabulary(("transport", "unbased"))
 
     def forms(self, rules: Any) -> Forms:
         return Forms(usual_actions=tuple(rules.actions))
+
+    def after_activation(self, position: Any) -> Table:
+        """The table with whatever the game remembers once an activation has closed."""
+        table: Table = position.table
+        return table
 
     def incident(self, position: Position, finding: Finding) -> str:
         """Six stands in one formation's zone are one incident, and so are six that moved too far."""
@@ -116,6 +132,10 @@ def check(position: Position) -> list[Finding]:
     return sorted((_no_surer_than_its_models(position, finding) for finding in found), key=lambda finding: finding.verdict.rank)
 
 
+def _with_absent(position: Position, name: str) -> list[Model]:
+    return [model for model in position.table.models if name in (model.id, model.group)] or position.named(name)
+
+
 def ask(position: Position, name: str, subjects: Sequence[str], given: Mapping[str, Any] | None = None) -> Answer:
     system = system_of(position)
     if (question := system.questions.get(str(as_word(name)))) is None:
@@ -129,7 +149,7 @@ def ask(position: Position, name: str, subjects: Sequence[str], given: Mapping[s
     values = validated(system.given, used, f"The question '{name}'")
     if unused := sorted(values.model_fields_set - set(question.takes)):
         raise InputError(f"The question '{name}' does not take '{unused[0]}'; leave it out.")
-    sets = [position.named(subject) for subject in subjects]
+    sets = [_with_absent(position, subject) if question.off_table else position.named(subject) for subject in subjects]
     if len(sets) == 2 and {model.id for model in sets[0]} & {model.id for model in sets[1]}:
         raise InputError(f"'{subjects[0]}' and '{subjects[1]}' share a model; name two different models or groups.")
     return question.asker(position, *sets, *[values] * bool(question.takes))

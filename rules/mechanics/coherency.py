@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -84,6 +84,23 @@ def _plainly_coherent(position: Position, models: list[Model]) -> bool:
     )
 
 
+def _between_moves(position: Position, group: str) -> Iterator[Finding]:
+    """After each drawn move but the last. Unless every model has as many, which of them sat one out is not known."""
+    action = position.action
+    assert action
+    legs = {model.id: action.moves.get(model.id, []) for model in position.members[group] if model.id not in action.disembark}
+    counts = {len(moves) for moves in legs.values()}
+    for number in range(1, max(counts) if len(legs) > 1 and all(counts) else 0):
+        stops = {name: moves[min(number, len(moves)) - 1][-1] for name, moves in legs.items()}
+        models = [position.models[name].but(x_cm=x, y_cm=y) for name, (x, y) in stops.items()]
+        unseen = [model for model in position.table.models if model.missing]
+        then = position.with_table(position.table.but(models=models + unseen, declared=[]))
+        if (finding := _judge(then, group, models)).verdict is not Verdict.OK:
+            unsure = len(counts) > 1 or action.embark or action.disembark
+            verdict = Verdict.NOTICE if unsure else finding.verdict
+            yield replace(finding, verdict=verdict, text=f"After move {number}, {finding.text}")
+
+
 def check_coherency(position: Position) -> Iterator[Finding]:
     """Judges the groups that acted. With no action, a split group gets a notice: casualties may have opened the gap."""
     acted = {model.group for model in position.movers}
@@ -93,3 +110,5 @@ def check_coherency(position: Position) -> Iterator[Finding]:
             finding = _judge(position, group, models)
             if position.action or finding.verdict is not Verdict.OK:
                 yield finding
+            if position.action:
+                yield from _between_moves(position, group)

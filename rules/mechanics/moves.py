@@ -2,53 +2,151 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import shapely
+from shapely.ops import substring
 
-from rules.findings import HOW, Finding, Truth, Verdict, require
+from rules.findings import HOW, Distance, Finding, Truth, Verdict, error_bar, require
 from rules.geometry.shapes import route_length
 from rules.table.file import Model, Point
 from rules.table.position import Position
 
+_ROUNDING_CM = 0.02  # covers the flats of a buffered circle
 
-def one_move_cm(position: Position, model: Model, route: list[Point] | None = None) -> float | None:
+
+def _roads(position: Position, model: Model, lean: int) -> shapely.Geometry:
+    """Pieces that adjoin are one road. `lean` 1 gives the model the benefit of the error bars."""
+    return shapely.union_all(
+        [
+            shape.outline(lean * error_bar(model.sigma_cm, piece.sigma_cm))
+            for piece, rule, shape in position.terrain
+            if rule.is_road
+        ]
+    )
+
+
+def _on_road_cm(position: Position, speed: float) -> float:
+    roads = (speed * rule.speed_factor + rule.speed_bonus for _, rule, _ in position.terrain if rule.is_road and speed)
+    return max(roads, default=speed)
+
+
+def one_move_cm(position: Position, model: Model, route: list[Point] | None = None, lean: int = 0) -> float | None:
     """The length of one move of the action. Slow terrain counts if the route enters it, and a road if it never leaves it."""
-    rule = position.action_rule
-    if rule.distance is not None:
-        return rule.distance
-    if (speed := position.move_cm(model)) is None or not route or position.passes_over(model) or position.ignores_ground:
+    if (fixed_cm := position.fixed_move_cm(model)) is not None:
+        return fixed_cm
+    if not (speed := position.move_cm(model)) or not route or not position.uses_ground(model):
         return speed
-    line = shapely.linestrings(route)
-    slowest = min((kind.speed_factor for _, kind, shape in position.terrain if shape.core.intersects(line)), default=1)
-    under = [kind for _, kind, shape in position.terrain if shape.core.covers(line)]
-    fastest = max((kind.speed_factor for kind in under), default=1)
-    return speed * (slowest if slowest < 1 else fastest) + max((kind.speed_bonus for kind in under), default=0)
+    line = shapely.linestrings(route) if len(set(route)) > 1 else shapely.points(route[0])
+    slowest = min(
+        (
+            rule.speed_factor
+            for piece, rule, shape in position.terrain
+            if rule.speed_factor < 1
+            and any(part.core.intersects(line) for part in shape.grown(-lean * error_bar(model.sigma_cm, piece.sigma_cm)))
+        ),
+        default=1,
+    )
+    return _on_road_cm(position, speed) if _roads(position, model, lean).covers(line) else speed * slowest
 
 
-def _judge_move(position: Position, model: Model, route: list[Point], moves: int, *, drawn: bool) -> Finding:
+def furthest_cm(position: Position, model: Model, moves: int) -> float | None:
+    """The most that some moves could cover, were they all on a road."""
+    if (one := one_move_cm(position, model)) is None:
+        return None
+    gains = position.fixed_move_cm(model) is None and position.uses_ground(model)
+    return moves * (_on_road_cm(position, one) if gains else one)
+
+
+def _along_roads_cm(position: Position, model: Model, route: list[Point], moves: int, speed: float) -> float:
+    """How far some moves get along a drawn path, when each that stays on a road gains."""
+    line, roads, done = shapely.LineString(route), _roads(position, model, 1), 0.0
+    for _ in range(moves):
+        low, high = speed, _on_road_cm(position, speed)
+        while high - low > _ROUNDING_CM / 4:
+            middle = (low + high) / 2
+            low, high = (middle, high) if roads.covers(substring(line, done, done + middle)) else (low, middle)
+        done += high if low > speed else speed
+    return done
+
+
+def _roads_could_reach(position: Position, model: Model, ends: list[Point], moves: int, speed: float, spare_cm: float) -> bool:
+    """Grows the ground that the model could be on, one move at a time."""
+    roads, reached = _roads(position, model, 1), shapely.Point(ends[0]).buffer(_ROUNDING_CM)
+    for _ in range(moves):
+        by_road = (reached & roads).buffer(_on_road_cm(position, speed), quad_segs=32) & roads
+        reached = reached.buffer(speed, quad_segs=32) | by_road
+    return bool(reached.distance(shapely.Point(ends[-1])) <= spare_cm + _ROUNDING_CM)
+
+
+def _explanation(position: Position, model: Model, route: list[Point], moved: Distance, moves: int, extra_cm: float) -> str:
+    """How a move that was not drawn, and looks too long, may yet have been legal."""
+    # It may have gone round the terrain on the straight line, but not round that in which it began or ended.
+    speed = one_move_cm(position, model) or 0
+    at_ends = min(speed, *(one_move_cm(position, model, [end], 1) or 0 for end in route))
+    if moved.within(at_ends * moves + extra_cm) is Truth.YES:
+        return " through that terrain; draw its path"
+    by_road = (furthest_cm(position, model, moves) or 0) + extra_cm
+    has_road = by_road > speed * moves + extra_cm and moved.within(by_road) is not Truth.NO
+    if has_road and _roads_could_reach(position, model, route, moves, speed, extra_cm + moved.error_cm):
+        return " unless a move kept to the road; draw its path"
+    return ""
+
+
+def _judge_move(position: Position, model: Model, route: list[Point], moves: int, extra_cm: float, *, drawn: bool) -> Finding:
     assert position.action
     moved = position.distance(route_length(route), model.sigma_cm, model.sigma_cm)
-    if moves == 0:
-        limit_cm = position.rules.contact_cm
-    elif (one := one_move_cm(position, model, route)) is None:
-        text = f"{model.id} moved {position.say(moved)}; give its speed_cm to have that judged."
+    if (one := one_move_cm(position, model, route) if moves else 0) is None:
+        text = f"{model.id} moved {position.say(moved)}; give it a speed to have that judged."
         return Finding("move-distance", Verdict.NOTICE, (model.id,), text, moved)
-    else:
-        limit_cm = one * moves + position.action_rule.extra
+    limit_cm = one * moves + extra_cm or position.rules.contact_cm
+    by_road = drawn and moves > 1 and one == one_move_cm(position, model) and (furthest_cm(position, model, 1) or 0) > one
+    if by_road and moved.cm > limit_cm:
+        limit_cm = round(_along_roads_cm(position, model, route, moves, one), 2) + extra_cm
     truth = moved.within(limit_cm)
+    if (
+        truth is Truth.NO
+        and moves
+        and moved.within((one_move_cm(position, model, route, 1) or 0) * moves + extra_cm) is not truth
+    ):
+        truth = Truth.TOO_CLOSE  # it hangs on where the terrain's edge is
     text = (
         f"{model.id} moved {position.say(moved, limit_cm)}{' in a straight line' * (not drawn)}, {HOW[truth]} the "
         f"{position.rules.say(limit_cm)} that '{position.action.kind}' allows"
     )
-    if truth is not Truth.YES and moves and not drawn:
-        # It may have gone round the terrain on the straight line, but not round that in which it began or ended.
-        at_best = min(one_move_cm(position, model, [end, end]) or 0 for end in route) * moves + position.action_rule.extra
-        if moved.within(at_best) is Truth.YES:
-            return Finding(
-                "move-distance", Verdict.NOTICE, (model.id,), f"{text} through that terrain; draw its path.", moved, limit_cm
-            )
+    if truth is not Truth.YES and moves:
+        why = "" if drawn else _explanation(position, model, route, moved, moves, extra_cm)
+        if why and (truth is Truth.NO or "road" not in why):
+            return Finding("move-distance", Verdict.NOTICE, (model.id,), f"{text}{why}.", moved, limit_cm)
+        if truth is Truth.NO and (why := position.excuse(model, moved)):
+            return Finding("move-distance", Verdict.NOTICE, (model.id,), f"{text} unless {why}.", moved, limit_cm)
     return Finding("move-distance", require(truth), (model.id,), f"{text}.", moved, limit_cm)
+
+
+def _judge_model(position: Position, model: Model, moves: int) -> Iterator[Finding]:
+    action, extra_cm = position.action, position.extra_cm(model)
+    assert action
+    if model.id in action.disembark:
+        if not action.route(model.id) or moves < 2:
+            return
+        moves -= 1  # it was carried for the first
+    if legs := action.moves.get(model.id):
+        for number, leg in enumerate(legs):
+            has_extra = number == min(len(legs) - 1, moves)
+            yield _judge_move(position, model, leg, int(number < moves), extra_cm * has_extra, drawn=True)
+    elif start := action.start_of(model.id):
+        route = action.paths.get(model.id)
+        yield _judge_move(position, model, route or [start, model.centre], moves, extra_cm, drawn=bool(route))
+
+
+def has_moved(position: Position, model: Model) -> Truth | None:
+    """None when the action does not say where it began."""
+    if not (position.action and (start := position.action.start_of(model.id))):
+        return None
+    route = position.action.route(model.id)
+    length_cm = route_length(route) if route else math.dist(start, model.centre)
+    return Distance(length_cm, error_bar(model.sigma_cm, model.sigma_cm)).beyond(position.rules.contact_cm)
 
 
 def check_moves(position: Position) -> Iterator[Finding]:
@@ -56,15 +154,9 @@ def check_moves(position: Position) -> Iterator[Finding]:
     action = position.action
     if action is None or (moves := position.action_rule.moves) is None:
         return
-    findings = []
-    for model in position.movers:
-        if position.is_aloft(model) or model.id in action.disembark:
-            continue
-        if legs := action.moves.get(model.id):
-            findings += [_judge_move(position, model, leg, int(number < moves), drawn=True) for number, leg in enumerate(legs)]
-        elif start := action.start_of(model.id):
-            route = action.paths.get(model.id)
-            findings.append(_judge_move(position, model, route or [start, model.centre], moves, drawn=bool(route)))
+    boarded = [m for m in map(position.models.__getitem__, action.embark) if m.x_cm is not None and m.id not in action.disembark]
+    models = [model for model in position.movers + boarded if not position.is_aloft(model)]
+    findings = [finding for model in models for finding in _judge_model(position, model, moves)]
     findings.sort(key=lambda finding: -(finding.measured.cm if finding.measured else 0))
     faults = [finding for finding in findings if finding.verdict.rank < Verdict.NOTICE.rank]
     notices = [finding for finding in findings if finding.verdict is Verdict.NOTICE]

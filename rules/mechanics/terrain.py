@@ -1,4 +1,4 @@
-"""What a move ran into: dangerous and impassable terrain, objectives and enemies."""
+"""What a move ran into: dangerous and impassable terrain, objectives and other models."""
 
 from __future__ import annotations
 
@@ -10,18 +10,27 @@ import shapely
 
 from rules.findings import Distance, Finding, Truth, Verdict, error_bar, forbid, listed
 from rules.geometry.shapes import Shape
-from rules.table.file import Point
+from rules.table.file import Model, Point
 from rules.table.footprints import route_gap
 from rules.table.position import Position
 
 
-def _deepest(shape: Shape, route: list[Point]) -> float:
-    """How far inside the piece the route gets; negative if it stays out."""
-    points = (
-        shapely.get_coordinates(shapely.segmentize(shapely.linestrings(route), 0.25)) if len(set(route)) > 1 else np.array(route)
-    )
+def _deepest(position: Position, shape: Shape, points: np.ndarray) -> float:
+    """How far inside the piece, and off any road across it, these points get; negative if they stay out."""
     distances = shapely.distance(shape.core.exterior, shapely.points(points))
+    if not position.roads.is_empty:
+        distances = np.minimum(distances, shapely.distance(position.roads, shapely.points(points)))
     return float(np.where(shapely.contains_xy(shape.core, *points.T), distances, -distances).max())
+
+
+def _trodden(position: Position, model: Model, hazard: str) -> np.ndarray:
+    """The points at which the model is known to have been on the ground, once it had set off."""
+    assert position.action
+    route = position.ground_route(model)
+    if route and len(set(route)) > 1 and not position.passes_over(model):
+        return shapely.get_coordinates(shapely.segmentize(shapely.linestrings(route), 0.25))
+    lands = route and (hazard == "impassable" or position.rules.movement.tested_each_move)
+    return np.array([*(leg[-1] for leg in position.action.moves.get(model.id, []) if lands), model.centre])
 
 
 def check_terrain(position: Position) -> Iterator[Finding]:
@@ -31,7 +40,7 @@ def check_terrain(position: Position) -> Iterator[Finding]:
         return
     tests: dict[tuple[str, str], list[str]] = defaultdict(list)
     for model in position.movers:
-        start, route = action.start_of(model.id), action.route(model.id)
+        start, route = action.start_of(model.id), position.ground_route(model)
         flies = position.passes_over(model)
         if position.is_aloft(model) or (start is None and action.start and model.id not in action.disembark):
             continue
@@ -40,10 +49,10 @@ def check_terrain(position: Position) -> Iterator[Finding]:
             if not (hazard := position.hazard(model, piece)) or not shape.core.intersects(reach):
                 continue
             error_cm = error_bar(model.sigma_cm, piece.sigma_cm)
-            depth = _deepest(shape, route if route and not flies else [model.centre])
+            depth = _deepest(position, shape, _trodden(position, model, hazard))
             began_in = (
                 start
-                and shape.depth_of(start) > 0
+                and _deepest(position, shape, np.array([start])) > 0
                 and (not flies or set(model.traits) & set(position.rules.movement.tested_at_start))
             )
             if hazard == "impassable" and depth > 0:
@@ -58,39 +67,53 @@ def check_terrain(position: Position) -> Iterator[Finding]:
                 )
             elif hazard != "impassable" and (depth > 0 or began_in):
                 tests[piece.id, f"must test for {hazard} terrain in"].append(model.id)
-            elif not flies and not route and not began_in:
+            elif not flies and not route and not began_in and not position.roads.covers(reach & shape.core):
                 tests[piece.id, f"may have crossed {hazard} terrain, unless they went round"].append(model.id)
     for (piece_id, what), names in tests.items():
         yield Finding("terrain", Verdict.NOTICE, (*names, piece_id), f"{listed(names)} {what} {piece_id}.")
 
 
+def _overlap(position: Position, model: Model, route: list[Point] | None, shape: Shape, sigma_cm: float) -> Truth:
+    """Where the model stands, or anywhere on a route. Bases may touch, so only an overlap counts."""
+    slack = Distance(position.rules.contact_cm, error_bar(model.sigma_cm, sigma_cm))
+    surely, probably = (
+        position.shape(model).gap(inner) == 0 or bool(route and route_gap(model, route, inner)[1] == 0)
+        for inner in (shape.grown(-slack.high)[0], shape.grown(-slack.cm)[0])
+    )
+    return Truth.of(surely=surely, possibly=probably)
+
+
+def _crossed(model: Model, name: str, truth: Truth, sigma_cm: float, unless: str = "") -> Iterator[Finding]:
+    if truth is not Truth.NO:
+        text = f"{model.id} {'moved' if truth is Truth.YES else 'may have moved'} onto or through {name}, which it must go round"
+        verdict, overlap = Verdict.NOTICE if unless else forbid(truth), Distance(0, error_bar(model.sigma_cm, sigma_cm))
+        yield Finding("crossing", verdict, (model.id, name), f"{text}{unless}.", overlap, 0)
+
+
+def _check_models(position: Position, model: Model, route: list[Point] | None) -> Iterator[Finding]:
+    action, acting = position.action, {mover.id for mover in position.movers}
+    assert action
+    near = position.around(shapely.linestrings(route) if route else shapely.points(model.centre), model.size.reach_cm)
+    for other in near:
+        other_floor = position.rules.count_levels and abs(other.z_cm - model.z_cm) > position.rules.contact_cm
+        if other is model or position.is_aloft(other) or other_floor or action.disembark.get(model.id) == other.id:
+            continue
+        # A fellow that moved may have made way first, and one whose start is not given may have moved.
+        start = action.start_of(other.id) if other.id in acting else other.centre
+        in_the_way = position.is_obstacle(model, other) and start in (None, other.centre) and other.id not in action.disembark
+        if (route and (in_the_way or position.are_enemies(model, other))) or position.passes_over(model):
+            truth = _overlap(position, model, route if in_the_way else None, position.shape(other), other.sigma_cm)
+            unsure = start is None or other.state == "hidden"
+            yield from _crossed(model, other.id, truth, other.sigma_cm, f", unless {other.id} had made way" * unsure)
+
+
 def check_crossing(position: Position) -> Iterator[Finding]:
-    """No drawn path runs through an enemy, and where objectives are impassable no base may be on one."""
-    action, scenario = position.action, position.rules.scenario
-    if action is None:
-        return
+    """No drawn path runs through a model that is in its way, and where objectives are impassable no base may be on one."""
+    size_cm = position.rules.scenario.objective_size if position.rules.scenario else 0
     for model in (mover for mover in position.movers if not position.is_aloft(mover)):
-        route, obstacles = action.route(model.id), []
-        if scenario and scenario.objective_size:
-            obstacles += [
-                (o.id, Shape(np.array([(o.x_cm, o.y_cm)]), scenario.objective_size / 2), o.sigma_cm)
-                for o in position.table.objectives
-            ]
-        if route:
-            near = position.around(shapely.linestrings(route), model.size.reach_cm)
-            obstacles += [
-                (m.id, position.shape(m), m.sigma_cm) for m in near if position.are_enemies(m, model) and not position.is_aloft(m)
-            ]
-        for name, shape, sigma_cm in obstacles:
-            # Bases may touch, so only an overlap counts.
-            slack = Distance(position.rules.contact_cm, error_bar(model.sigma_cm, sigma_cm))
-            passes_over = position.may_cross(model, position.models.get(name))
-            surely, probably = (
-                position.shape(model).gap(inner) == 0
-                or bool(route and not passes_over and route_gap(model, route, inner)[1] == 0)
-                for inner in (shape.grown(-slack.high)[0], shape.grown(-slack.cm)[0])
-            )
-            if probably:
-                text = f"{model.id} {'moved' if surely else 'may have moved'} onto or through {name}, which it must go round."
-                verdict = forbid(Truth.of(surely=surely, possibly=probably))
-                yield Finding("crossing", verdict, (model.id, name), text, Distance(0, slack.error_cm), 0)
+        route = position.ground_route(model)
+        for objective in position.table.objectives if size_cm else ():
+            marker = Shape(np.array([(objective.x_cm, objective.y_cm)]), size_cm / 2)
+            truth = _overlap(position, model, None if position.crosses_objectives(model) else route, marker, objective.sigma_cm)
+            yield from _crossed(model, objective.id, truth, objective.sigma_cm)
+        yield from _check_models(position, model, route)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from rules.findings import HOW, Distance, Finding, Truth, Verdict, listed, require
+from rules.mechanics.moves import furthest_cm
 from rules.table.file import Model
 from rules.table.footprints import footprint, route_gap
 from rules.table.position import Position
+
+LoadJudge = Callable[[Any, Model, Model], Finding]  # it takes a system's own position, a passenger and its transport
 
 
 def _unmeasurable(position: Position, rule: str, passenger: Model, transport: Model) -> Finding | None:
@@ -33,12 +38,24 @@ def _in_range(position: Position, rule: str, passenger: Model, transport: Model,
     return Finding(rule, require(truth), (passenger.id, transport.id), text, gap, limit_cm)
 
 
-def _disembark(position: Position, passenger: Model, transport: Model) -> Finding:
+def judge_disembark(position: Position, passenger: Model, transport: Model) -> Finding:
     """Any part of the passenger within range is enough."""
     return _in_range(position, "disembark", passenger, transport, position.disembark_cm(passenger, transport) or 0)
 
 
-def _embark(position: Position, passenger: Model, transport: Model) -> Finding:
+def _could_fetch(position: Position, passenger: Model, transport: Model) -> bool:
+    """Whether some path from the transport's start to its end, within its moves, touches the passenger."""
+    assert position.action
+    if (moves := position.action_rule.moves) is None or (most_cm := furthest_cm(position, transport, moves)) is None:
+        return True
+    ends = filter(None, [position.action.start_of(transport.id), transport.centre])
+    touch_cm = transport.size.reach_cm + passenger.size.reach_cm + position.rules.contact_cm
+    needed_cm = sum(max(math.dist(end, passenger.centre) - touch_cm, 0) for end in ends)
+    needed = position.distance(needed_cm, transport.sigma_cm, transport.sigma_cm, 2 * passenger.sigma_cm)
+    return needed.within(most_cm + position.extra_cm(transport)) is not Truth.NO
+
+
+def judge_embark(position: Position, passenger: Model, transport: Model) -> Finding:
     """Some transports collect from a distance. Otherwise the two must touch, which a transport may do anywhere on its way."""
     action, contact_cm = position.action, position.rules.contact_cm
     assert action
@@ -55,6 +72,9 @@ def _embark(position: Position, passenger: Model, transport: Model) -> Finding:
     gap = gap if closest == gap.cm else Distance(closest, gap.error_cm)
     if gap.within(contact_cm) is not Truth.NO:
         verdict, text = Verdict.OK, f"{passenger.id} touched {transport.id} and got in."
+    elif fetched and not route and not _could_fetch(position, passenger, transport):
+        verdict = Verdict.VIOLATION
+        text = f"{transport.id} is {position.say(gap)} from where {passenger.id} got in, too far to have touched it on its way."
     elif fetched and not route:
         verdict = Verdict.NOTICE
         text = (
@@ -71,9 +91,7 @@ def _embark(position: Position, passenger: Model, transport: Model) -> Finding:
     return Finding("embark", verdict, (passenger.id, transport.id), text, gap, contact_cm)
 
 
-def _check(
-    position: Position, rule: str, loads: dict[str, str], judge: Callable[[Position, Model, Model], Finding]
-) -> Iterator[Finding]:
+def _check(position: Position, rule: str, loads: dict[str, str], judge: LoadJudge) -> Iterator[Finding]:
     for names in loads.items():
         passenger, transport = (position.models[name] for name in names)
         if bar := position.bar_to_loading(transport):
@@ -82,9 +100,9 @@ def _check(
             yield _unmeasurable(position, rule, passenger, transport) or judge(position, passenger, transport)
 
 
-def check_disembarking(position: Position) -> Iterator[Finding]:
-    return _check(position, "disembark", position.action.disembark if position.action else {}, _disembark)
+def check_disembarking(position: Position, judge: LoadJudge = judge_disembark) -> Iterator[Finding]:
+    return _check(position, "disembark", position.action.disembark if position.action else {}, judge)
 
 
-def check_embarking(position: Position) -> Iterator[Finding]:
-    return _check(position, "embark", position.action.embark if position.action else {}, _embark)
+def check_embarking(position: Position, judge: LoadJudge = judge_embark) -> Iterator[Finding]:
+    return _check(position, "embark", position.action.embark if position.action else {}, judge)

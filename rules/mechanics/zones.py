@@ -45,8 +45,11 @@ def _finding(
     return Finding(RULE, verdict, (mover.id, enemy.id), text, gap, limit)
 
 
-def _started_in(position: Position, mover: Model, enemy: Model) -> Truth | None:
+def started_in(position: Position, mover: Model, enemy: Model) -> Truth | None:
+    """None if its start is not known. A passenger began in no zone."""
     assert position.action
+    if mover.id in position.action.disembark:
+        return Truth.NO
     if (start := position.action.start_of(mover.id)) is None:
         return None
     gap = Distance(footprint(mover, start).gap(position.shape(enemy)), error_bar(mover.sigma_cm, enemy.sigma_cm))
@@ -57,9 +60,11 @@ def _judge(position: Position, mover: Model, enemy: Model, attacked: set[str | N
     action, manner = position.action, position.action_rule.zones
     assert action
     gap, limit, verb = position.gap(mover, enemy), position.zone_cm(enemy), "is"
-    route, started_in = action.route(mover.id), _started_in(position, mover, enemy)
-    # One that starts inside may leave by any route. A route is judged with the base turned its narrowest way.
-    if route and started_in is Truth.NO and gap.within(limit) is not Truth.YES and not gap.declared:
+    route, began_in = position.ground_route(mover), started_in(position, mover, enemy)
+    # One that starts in a group's zones may leave them by any route. A route is judged with the base turned its narrowest way.
+    fellows = _on_the_ground(position, position.members[enemy.group]) if route and manner != "charge" else []
+    leaving = any(started_in(position, mover, fellow) is not Truth.NO for fellow in fellows)
+    if route and not leaving and gap.within(limit) is not Truth.YES and not gap.declared and (fellows or began_in is Truth.NO):
         passed = Distance(route_gap(mover, route, position.shape(enemy))[1], gap.error_cm)
         if passed.cm < gap.cm and passed.within(limit) is not Truth.NO:
             gap, verb = passed, "passed"
@@ -70,12 +75,15 @@ def _judge(position: Position, mover: Model, enemy: Model, attacked: set[str | N
         verdict, ending = Verdict.OK, f", which the action '{action.kind}' ignores"
     elif manner == "charge":
         verdict, ending = judge_charge(mover, enemy, attacked)
-    elif manner == "no-entry" and started_in is None:
+    elif manner == "no-entry" and began_in is None:
         verdict, ending = Verdict.NOTICE, ", which is allowed only if it began there"
-    elif manner == "no-entry" and started_in is not Truth.NO:
+    elif manner == "no-entry" and began_in is not Truth.NO:
         verdict, ending = Verdict.OK, ", where it began and may stay"
     else:
-        verdict, ending = Verdict.VIOLATION, "; only a charge may be there"
+        verdict, ending = (
+            Verdict.VIOLATION,
+            "; only a charge may be there" if position.action_rule.moves else "; it must keep out",
+        )
     return _finding(position, forbid(inside) if verdict is Verdict.VIOLATION else verdict, mover, enemy, gap, ending, verb)
 
 
@@ -98,14 +106,14 @@ def check_zones(position: Position, judge_charge: ChargeJudge = _any_charge) -> 
     action, zones = position.action, position.rules.zones
     if zones is None:
         return
-    reach_cm = max(map(position.zone_cm, position.standing), default=0)
+    reach_cm = position.widest_zone_cm
     if action is None:
         yield from _without_action(position, reach_cm)
         return
     attacked, findings = targets(position), []
     for mover in _on_the_ground(position, position.movers):
         near = position.near(mover, reach_cm)
-        if route := action.route(mover.id):
+        if route := position.ground_route(mover):
             near += position.around(shapely.linestrings(route), reach_cm + mover.size.reach_cm + 2 * mover.sigma_cm)
         enemies = [other for other in _on_the_ground(position, near) if position.are_enemies(mover, other)]
         if finding := gravest(_judge(position, mover, enemy, attacked, judge_charge) for enemy in enemies):

@@ -25,7 +25,7 @@ ARCS = {
     "fixed-forward": (0, 45),
 }  # middle, half width
 PROFILE_KEYS = {"name", "base", "speed_cm", "height_cm", "dc", "traits", "weapons"}  # what holds from game to game
-EDGES = ("near", "far", "left", "right")
+EDGES = ("near", "far", "left", "right", "near-left", "near-right", "far-left", "far-right")
 
 Id = Annotated[str, Field(min_length=1, max_length=200)]
 Coordinate = Annotated[Number, Field(ge=-10_000, le=10_000)]
@@ -64,6 +64,8 @@ class Objective(Strict):
     x_cm: Coordinate
     y_cm: Coordinate
     sigma_cm: Length = 0
+    holder: Side | None = None  # who took it last, where a scenario remembers that
+    disputed: bool = False  # whether it has changed hands since was too close to call
 
 
 class Weapon(Strict):
@@ -148,12 +150,15 @@ class Action(Strict):
     group: Id
     target: Id | None = None
     intermingled: list[Id] = Field(default_factory=list)  # further groups that the attacker added to the target
+    combined: list[Id] = Field(default_factory=list)  # further groups that act as one with it
     start: dict[Id, Point] = Field(default_factory=dict)
     paths: dict[Id, Route] = Field(default_factory=dict)
     moves: dict[Id, Annotated[list[Route], Field(min_length=1, max_length=10)]] = Field(default_factory=dict)
     disembark: dict[Id, Id] = Field(default_factory=dict)
     embark: dict[Id, Id] = Field(default_factory=dict)
     portal: Id | None = None
+    point: Point | None = None  # where an arrival was plotted
+    turn: int | None = Field(None, ge=1, le=1000)
     barged: dict[Id, Id] = Field(default_factory=dict)  # each unit that was pushed aside, and by whom
 
     def route(self, model_id: str) -> list[Point] | None:
@@ -243,7 +248,7 @@ class Table(Strict):
             if declared.between[0] == declared.between[1]:
                 raise ValueError(f"declared.between names '{declared.between[0]}' twice; name the other one")
         if action := self.action:
-            _named("action", [action.group, action.target, *action.intermingled], groups, "a group")
+            _named("action", [action.group, action.target, *action.intermingled, *action.combined], groups, "a group")
             _named("action.portal", [action.portal], [piece.id for piece in self.terrain], "a terrain piece")
             loads = [*action.embark.items(), *action.disembark.items(), *action.barged.items()]
             _named(

@@ -15,7 +15,7 @@ import shapely
 from rules.errors import InputError, suggestion
 from rules.findings import EPSILON_CM, Distance, Truth, error_bar
 from rules.geometry.shapes import Shape
-from rules.table.file import Model, Table, Terrain
+from rules.table.file import Model, Point, Table, Terrain
 from rules.table.footprints import footprint
 from rules.table.ruleset import ActionRule, Ruleset, TerrainRule
 
@@ -60,9 +60,10 @@ class Position:
 
     @cached_property
     def movers(self) -> list[Model]:
-        """The acting group, and whoever it set down."""
-        action = self.action
-        return [m for m in self.standing if m.group == action.group or m.id in action.disembark] if action else []
+        """The acting groups, and whoever they set down."""
+        if (action := self.action) is None:
+            return []
+        return [m for m in self.standing if m.group in (action.group, *action.combined) or m.id in action.disembark]
 
     def named(self, name: str) -> list[Model]:
         """The models on the table that a model's or a group's id stands for."""
@@ -96,6 +97,15 @@ class Position:
     @cached_property
     def terrain(self) -> list[tuple[Terrain, TerrainRule, Shape]]:
         return [(piece, self.rules.terrain[piece.kind], Shape.of(piece.polygon)) for piece in self.table.terrain]
+
+    @cached_property
+    def roads(self) -> shapely.Geometry:
+        """Where a road runs over other terrain, as a bridge does, it is the road that counts."""
+        return shapely.union_all([shape.core for _, rule, shape in self.terrain if rule.is_road])
+
+    @cached_property
+    def widest_zone_cm(self) -> float:
+        return max(map(self.zone_cm, self.standing), default=0)
 
     @cached_property
     def _index(self) -> shapely.STRtree:
@@ -216,17 +226,35 @@ class Position:
         """One move of the action, before terrain; None if its speed is not known."""
         return self.speed(model)
 
-    @property
-    def ignores_ground(self) -> bool:
-        """Whether the action goes as far on a road or in a forest as anywhere else."""
-        return False
+    def fixed_move_cm(self, model: Model) -> float | None:
+        """A move whose length owes nothing to speed or terrain."""
+        return self.action_rule.distance
+
+    def extra_cm(self, model: Model) -> float:
+        """What it may add to the action's moves."""
+        return self.action_rule.extra
+
+    def uses_ground(self, model: Model) -> bool:
+        """Whether roads speed it and rough ground slows it."""
+        return not self.passes_over(model)
+
+    def excuse(self, model: Model, moved: Distance) -> str:
+        """How it may have gone further than its own moves allow, as in "it was carried"; empty if it cannot have."""
+        return ""
+
+    def ground_route(self, model: Model) -> list[Point] | None:
+        """Its drawn path, unless it flew that above the fight."""
+        return self.action.route(model.id) if self.action else None
 
     def passes_over(self, model: Model) -> bool:
         """Whether terrain matters only where its move begins and ends."""
         return False
 
-    def may_cross(self, model: Model, obstacle: Model | None) -> bool:
-        """Whether its path may run through an enemy or, with None, over an objective."""
+    def is_obstacle(self, mover: Model, other: Model) -> bool:
+        """Whether the mover's path must go round another model."""
+        return self.are_enemies(mover, other)
+
+    def crosses_objectives(self, model: Model) -> bool:
         return False
 
     def hazard(self, model: Model, piece: Terrain) -> str | None:

@@ -50,10 +50,13 @@ class Scenario(Strict):
     deployment: Span
     objective_range: Span | None = None
     objective_size: Span = 0
+    corners: bool = True  # whether the sides may deploy in opposite corners
+    turns: int | None = Field(None, ge=1)  # how long a game lasts
 
 
 class Movement(Strict):
     tested_at_start: list[Word] = Field(default_factory=list)
+    tested_each_move: bool = False  # one that passes over terrain is tested between its moves too
 
 
 class Sight(Strict):
@@ -81,8 +84,13 @@ class TerrainRule(Strict):
     speed_bonus: Span = 0
     going: dict[Word, Hazard] = Field(default_factory=dict)
 
+    @property
+    def is_road(self) -> bool:
+        return self.speed_factor > 1 or self.speed_bonus > 0
+
 
 class Turns(Strict):
+    order: Literal["sides", "alternating"] = "alternating"  # a whole side acts, or one group of each in turn
     first_alternates: bool = False
 
 

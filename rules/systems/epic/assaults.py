@@ -1,17 +1,16 @@
-"""The moves of an assault: contacts, counter-charges, barging and withdrawal; also intermingling, and aircraft stand-off."""
+"""The moves of an assault: contacts, barging and withdrawal; also intermingling, and aircraft stand-off."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 from rules.errors import InputError
-from rules.findings import Answer, Finding, Truth, Verdict, error_bar, forbid, listed
+from rules.findings import Answer, Finding, Truth, Verdict, forbid, listed
+from rules.mechanics.moves import has_moved
 from rules.mechanics.zones import targets
 from rules.systems.epic.position import EpicPosition
-from rules.systems.epic.units import counts_as, is_flying
+from rules.systems.epic.units import counts_as
 from rules.table.file import Model
-from rules.table.footprints import footprint
 
 
 def _count(position: EpicPosition, model: Model, others: list[Model], most: int) -> Finding | None:
@@ -28,46 +27,37 @@ def _count(position: EpicPosition, model: Model, others: list[Model], most: int)
     return Finding("contact-limit", verdict, (model.id, *(other.id for other in others)), text, gap, contact_cm)
 
 
+def room_on(position: EpicPosition, model: Model) -> int:
+    """How many enemies may touch it."""
+    assert position.rules.assault
+    return position.rules.assault.per_defender * position.weight(model)
+
+
+def _out_of_reach(position: EpicPosition, charger: Model, defender: Model) -> Iterator[Finding]:
+    contact_cm, gap = position.rules.contact_cm, position.gap(charger, defender)
+    if position.is_wholly_in(defender, "impassable", charger, margin_cm=contact_cm) is Truth.YES:
+        text = f"{charger.id} cannot contact {defender.id}, which is wholly in terrain that is impassable to it."
+        yield Finding("contact-limit", forbid(gap.within(contact_cm)), (charger.id, defender.id), text, gap, contact_cm)
+
+
 def check_contacts(position: EpicPosition) -> Iterator[Finding]:
-    action, rule = position.action, position.rules.assault
-    if not (action and rule and (position.action_rule.zones == "charge" or action.kind == "counter-charge")):
+    rule = position.rules.assault
+    if not (rule and (position.is_charging or position.is_doing("counter-charge"))):
         return
     chargers_on: dict[str, list[Model]] = {}
-    for charger in position.movers:
+    for charger in (mover for mover in position.movers if not position.is_aloft(mover)):
         touched = position.touching(charger)
         for defender in touched:
             chargers_on.setdefault(defender.id, []).append(charger)
+            yield from _out_of_reach(position, charger, defender) if position.is_charging else ()
         # A war engine may barge, and so touch, as many as may charge it.
-        most = rule.per_defender * counts_as(charger) if "war-engine" in charger.traits else rule.per_charger
+        most = room_on(position, charger) if position.weight(charger) > 1 or "war-engine" in charger.traits else rule.per_charger
         if most and (finding := _count(position, charger, touched, most)):
             yield finding
     for name, chargers in chargers_on.items():
         defender = position.models[name]
-        if finding := _count(position, defender, chargers, rule.per_defender * counts_as(defender)):
+        if finding := _count(position, defender, chargers, room_on(position, defender)):
             yield finding
-
-
-def check_counter_charges(position: EpicPosition) -> Iterator[Finding]:
-    """A counter-charge goes towards the nearest enemy that still has room for a contact."""
-    action, rule = position.action, position.rules.assault
-    if not (action and rule and action.kind == "counter-charge"):
-        return
-    for mover in position.movers:
-        enemies = [m for m in position.standing if position.are_enemies(m, mover) and not is_flying(m)]
-        free = [m for m in enemies if sum(f is not mover for f in position.touching(m)) < rule.per_defender * counts_as(m)]
-        if not (free and (start := action.start_of(mover.id))):
-            continue
-        began, moved = footprint(mover, start), math.dist(start, mover.centre)
-        before = {enemy.id: began.gap(position.shape(enemy)) for enemy in free}
-        slack = error_bar(mover.sigma_cm, mover.sigma_cm) + position.rules.contact_cm
-        nearest = [enemy for enemy in free if before[enemy.id] <= min(before.values()) + slack]
-        if not any(position.touch(mover, e) or before[e.id] - position.gap(mover, e).cm >= moved / 2 - slack for e in nearest):
-            gap = position.gap(mover, nearest[0])
-            text = (
-                f"{mover.id} did not counter-charge towards {nearest[0].id}, the nearest enemy, "
-                f"and is now {position.say(gap)} from it."
-            )
-            yield Finding("counter-charge", Verdict.VIOLATION, (mover.id, nearest[0].id), text, gap, before[nearest[0].id])
 
 
 def _barge_fault(position: EpicPosition, unit: Model, engine: Model, pushed: int) -> str:
@@ -103,10 +93,10 @@ def check_withdrawal(position: EpicPosition) -> Iterator[Finding]:
     if not (action and rule and action.kind == "withdraw"):
         return
     for mover in position.movers:
-        if "fearless" in mover.traits and action.start_of(mover.id) is None:
+        if "fearless" in mover.traits and has_moved(position, mover) is not Truth.YES:
             continue
         limit_cm = rule.fearless_withdraw if "fearless" in mover.traits else rule.withdraw
-        near = [m for m in position.near(mover, limit_cm) if position.are_enemies(m, mover) and not is_flying(m)]
+        near = [] if position.is_aloft(mover) else position.enemies_of(mover, limit_cm)
         if near := [enemy for enemy in near if position.gap(mover, enemy).within(limit_cm) is not Truth.NO]:
             _, enemy, gap = position.nearest([mover], near)
             fate = f"takes {len(near)} damage" if "war-engine" in mover.traits else "is destroyed"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import shapely
 
 from rules.errors import InputError
-from rules.findings import Answer, Truth, error_bar
-from rules.mechanics.sight import ask_sight
+from rules.findings import Answer, Row, Truth, error_bar, listed
+from rules.mechanics.sight import ask_sight, is_in
 from rules.systems.epic.position import EpicPosition
-from rules.systems.epic.units import is_flying
+from rules.systems.epic.shooting import bar_to_shooting
 from rules.table.file import Model
 
 
@@ -21,13 +24,25 @@ def _crosses(position: EpicPosition, shooter: Model, friend: Model, targets: lis
     )
 
 
+def _spared(position: EpicPosition, targets: list[Model]) -> Iterator[Row]:
+    forts = [(piece, shape) for piece, _, shape in position.terrain if piece.kind == "fortification"]
+    if names := tuple(m.id for m in targets if "thick-rear-armour" in m.traits or any(is_in(m, *fort) for fort in forts)):
+        yield Row(
+            "spared", Truth.YES, names, f"Thick rear armour or a fortification keeps the full save for {listed(names, 12)}."
+        )
+
+
 def ask_crossfire(position: EpicPosition, shooters: list[Model], targets: list[Model]) -> Answer:
     limit_cm = position.rules.shooting.crossfire
     if limit_cm is None:
         raise InputError(f"There is no crossfire in the ruleset '{position.rules.name}'; ask for sight or cover instead.")
+    if bar := bar_to_shooting(position, shooters[0]):
+        return Answer("crossfire", Truth.NO, (), f"No crossfire: {shooters[0].id} cannot shoot, as {bar}.", None, limit_cm)
+    shooters, targets = ([model for model in models if not position.is_aloft(model)] for models in (shooters, targets))
+    if not (shooters and targets):
+        return Answer("crossfire", Truth.NO, (), "No crossfire: aircraft in flight neither give nor take one.", None, limit_cm)
     spread = shapely.union_all([position.shape(model).outline() for model in targets]).convex_hull
-    shooters = [model for model in shooters if not is_flying(model)]
-    side, busy = shooters and position.side(shooters[0]), {model.group for model in shooters + targets}
+    side, busy = position.side(shooters[0]), {model.group for model in shooters + targets}
     friends = [
         model
         for model in position.standing
@@ -35,8 +50,8 @@ def ask_crossfire(position: EpicPosition, shooters: list[Model], targets: list[M
         and position.side(model) == side
         and model.group
         and model.group not in busy
-        and not is_flying(model)
-        and not {"broken", "marched"} & set(position.groups[model.group].traits)
+        and not position.is_aloft(model)
+        and not {"broken", "marched"} & set(position.states(model))
     ]
     best: Answer | None = None
     for shooter, friend in sorted(((a, b) for a in shooters for b in friends), key=lambda pair: position.gap(*pair).cm):
@@ -55,7 +70,7 @@ def ask_crossfire(position: EpicPosition, shooters: list[Model], targets: list[M
         line = position.shape(shooter).shortest_line(position.shape(friend))
         answer = Answer("crossfire", truth, (shooter.id, friend.id), text, gap, limit_cm, line)
         if truth is Truth.YES:
-            return answer
+            return replace(answer, rows=tuple(_spared(position, targets)))
         best = answer if best is None or (truth is Truth.TOO_CLOSE and best.answer is Truth.NO) else best
     text = "No crossfire: no unbroken friend that has not marched lies on the far side of the target."
     return best or Answer("crossfire", Truth.NO, (), text, None, limit_cm)

@@ -8,6 +8,7 @@ from rules.findings import HOW, Distance, Finding, Truth, Verdict, error_bar, fo
 from rules.geometry.shapes import Shape
 from rules.mechanics.moves import one_move_cm
 from rules.systems.epic.position import EpicPosition
+from rules.systems.epic.units import is_armoured
 from rules.table.file import Model, Terrain
 
 RULE = "portal-entry"
@@ -17,9 +18,9 @@ def _reach(position: EpicPosition, model: Model, piece: Terrain, portal: Shape) 
     """All of the base must end within the move of the portal."""
     out = Distance(position.shape(model).furthest_from(portal), error_bar(model.sigma_cm, piece.sigma_cm))
     if (one := one_move_cm(position, model)) is None:
-        text = f"{model.id} reaches {position.say(out)} from {piece.id}; give its speed_cm to have that judged."
+        text = f"{model.id} reaches {position.say(out)} from {piece.id}; give it a speed to have that judged."
         return Finding(RULE, Verdict.NOTICE, (model.id, piece.id), text, out)
-    limit_cm = one * (1 if position.action_rule.moves is None else position.action_rule.moves)
+    limit_cm = one * (1 if position.action_rule.moves is None else position.action_rule.moves) + position.extra_cm(model)
     text = (
         f"The far end of {model.id} is {position.say(out, limit_cm)} from {piece.id}, {HOW[out.within(limit_cm)]} its move "
         f"of {position.rules.say(limit_cm)}."
@@ -54,6 +55,10 @@ def check_portal(position: EpicPosition) -> Iterator[Finding]:
     if not (action and action.portal and position.movers):
         return
     piece, _, portal = next(row for row in position.terrain if row[0].id == action.portal)
+    too_big = [m.id for m in position.movers if is_armoured(m) and ("walker" not in m.traits or "war-engine" in m.traits)]
+    if too_big and position.rules.terrain[piece.kind].narrow_portal:
+        text = f"{listed(too_big)} cannot use {piece.id}, which admits only infantry, light vehicles and walkers."
+        yield Finding(RULE, Verdict.VIOLATION, (*too_big, piece.id), text)
     reaches = [_reach(position, model, piece, portal) for model in position.movers if model.id not in action.disembark]
     reaches.sort(key=lambda finding: -(finding.measured.cm if finding.measured else 0))
     yield from [finding for finding in reaches if finding.verdict is not Verdict.OK] or reaches[:1]

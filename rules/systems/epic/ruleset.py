@@ -22,6 +22,7 @@ from rules.table.ruleset import (
 from rules.table.schema import Number, Strict, Word, as_word
 
 UnitType = Annotated[Literal["infantry", "vehicle", "war-engine"], BeforeValidator(as_word)]
+Degrees = Annotated[Number, Field(ge=0, le=180)]
 
 
 class EpicZones(Zones):
@@ -54,6 +55,54 @@ class Assault(Strict):
     withdraw: Span
     fearless_withdraw: Span
     aircraft_barge: bool = False
+    command: Span
+    extended_command: Span
+    combined_most: int = Field(ge=0)
+
+
+class AssaultResult(Strict):
+    per_kill: int
+    outnumbers: int
+    outnumbers_heavily: int
+    heavily: Factor
+    no_markers: int
+    fewer_markers: int
+    inspiring: int
+
+
+class Morale(Strict):
+    rally_broken: int
+    rally_near_enemy: int
+    rally_enemy_range: Span
+    rally_removes: Annotated[Number, Field(ge=0, le=1)]
+    steadfast_markers: int = Field(ge=1)
+    steadfast_names: list[Word] = Field(default_factory=list)
+    steadfast_names_except: list[Word] = Field(default_factory=list)
+    heavy_vehicle: int = Field(1, ge=1)
+
+
+class Shelters(Strict):
+    enemy_vehicles: bool = False
+    per_vehicle: int | None = Field(None, ge=0)
+    overwatch_save: str | None = None
+    overwatch_in_terrain: bool = False
+
+
+class Flight(Strict):
+    straight: Span
+    fighter_turn: Degrees
+    bomber_turn: Degrees
+    slack: Span
+    turn_slack: Degrees
+    late_flak: int
+
+
+class Arrivals(Strict):
+    link: Span
+    plotted: Span
+    scatter: Span
+    tunnel_own_half_turn: int = Field(ge=1)
+    tunnel_enemy_half_turn: int = Field(ge=1)
 
 
 class EpicShooting(Strict):
@@ -64,6 +113,7 @@ class EpicShooting(Strict):
     orbital_extras_touch: bool = True
     extra_templates_at: list[int] = Field(default_factory=list)
     extra_blast_markers_at: list[int] = Field(default_factory=list)
+    barrage_to_hit: list[str] = Field(default_factory=list)
     indirect_factor: Factor
     indirect_minimum: Span = 0
     barrage_is_a_phase: bool = False
@@ -73,17 +123,23 @@ class EpicShooting(Strict):
 
 
 class EpicScenario(Scenario):
-    goals: Literal["tournament", "line-breaker"]
+    goals: Literal["tournament", "beacons", "line-breaker"]
+    break_their_spirit: int = Field(1, ge=0)
     defend_the_flag: int = Field(ge=1)
     take_and_hold: int = Field(ge=1)
     garrison: Span | None = None
     garrison_speed: Span = 0
     garrison_fast_units: int = Field(ge=0)
     garrison_scouts: Annotated[Number, Field(ge=0, le=1)]
+    garrison_overwatch: int = Field(ge=0)
+    objectives_apart: Span
+    objectives_from_own_edge: Span
+    objectives_from_edges: Span = 0
 
 
 class EpicMovement(Movement):
     infiltrator_factor: Factor
+    jet_packs: Span
 
 
 class EpicAction(ActionRule):
@@ -91,6 +147,7 @@ class EpicAction(ActionRule):
 
 
 class EpicTerrain(TerrainRule):
+    narrow_portal: bool = False
     going: dict[UnitType, Hazard] = Field(default_factory=dict)  # type: ignore[assignment]
 
 
@@ -99,6 +156,11 @@ class EpicRuleset(Ruleset):
     coherency: EpicCoherency
     transport: EpicTransport | None = None
     assault: Assault | None = None
+    result: AssaultResult
+    morale: Morale
+    cover: Shelters
+    flight: Flight
+    arrivals: Arrivals
     shooting: EpicShooting
     scenario: EpicScenario | None = None
     movement: EpicMovement

@@ -1,59 +1,107 @@
-"""Garrisons, who holds an objective, and the goals that win a game of Epic."""
+"""Who holds an objective, and the goals that win a game of Epic: the tournament's, or Fire the Beacons."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 
-from rules.findings import Answer, Finding, Truth, Verdict, require
+import numpy as np
+
+from rules.errors import InputError, suggestion
+from rules.findings import Answer, Distance, Truth, error_bar
 from rules.mechanics import scenario as shared
-from rules.mechanics.scenario import extent_from_edge, half_cm, objective_depth, objective_gap
+from rules.mechanics.edges import depth_from_edge, extent_past_halfway, has_edge, past_halfway
 from rules.systems.epic.position import EpicPosition
-from rules.systems.epic.ruleset import EpicScenario
-from rules.systems.epic.units import is_flying
-from rules.table.file import Model, Objective
+from rules.table.file import Model, Objective, Table
+
+_SPIRIT = "Break Their Spirit"
 
 
-def _garrison(position: EpicPosition, rule: EpicScenario, side: str, group: str) -> Iterator[Finding]:
-    models = [model for model in position.table.models if model.group == group]
-    speeds = [speed for model in models if (speed := position.speed(model)) is not None]
-    slow = sum(speed > rule.garrison_speed for speed in speeds) <= rule.garrison_fast_units and not any(
-        "war-engine" in model.traits for model in models
-    )
-    if not (sum("scout" in model.traits for model in models) >= rule.garrison_scouts * len(models) or slow or 0 in speeds):
-        text = f"{group} may not garrison: it has too few scouts, has nothing immobile, and is too fast or has a war engine."
-        yield Finding("deployment", Verdict.VIOLATION, tuple(model.id for model in position.movers), text)
-    own = [
-        objective
-        for objective in position.table.objectives
-        if objective_depth(position, side, objective) <= half_cm(position, side)
-    ]
-    if not own:
-        yield Finding("deployment", Verdict.NOTICE, (), f"Give an objective in {side}'s half to check the garrison {group}.")
-        return
-    gap, model, objective = min(
-        ((objective_gap(position, m, o), m, o) for m in position.movers for o in own), key=lambda row: row[0].cm
-    )
-    limit_cm = rule.garrison or 0
-    text = (
-        f"The garrison {group} is {position.say(gap, limit_cm)} from {objective.id}, "
-        f"and needs a unit within {position.rules.say(limit_cm)}."
-    )
-    yield Finding("deployment", require(gap.within(limit_cm)), (model.id, objective.id), text, gap, limit_cm)
+def _remembers(position: EpicPosition) -> bool:
+    return bool(position.rules.scenario and position.rules.scenario.goals == "beacons")
+
+
+def edge_gap(position: EpicPosition, side: str, objective: Objective) -> Distance:
+    depth_cm = float(depth_from_edge(position, side, np.array([(objective.x_cm, objective.y_cm)]))[0])
+    return Distance(max(depth_cm, 0), error_bar(objective.sigma_cm))
+
+
+def objectives_in_half(position: EpicPosition, side: str) -> list[Objective]:
+    return [o for o in position.table.objectives if past_halfway(position, side, np.array([(o.x_cm, o.y_cm)]))[0] <= 0]
+
+
+def blitz_objective(position: EpicPosition, side: str) -> Objective | None:
+    """The one on a side's own edge: the nearest to it, if that is within an objective's range."""
+    range_cm = (position.rules.scenario and position.rules.scenario.objective_range) or 0
+    nearest = min(objectives_in_half(position, side), key=lambda o: edge_gap(position, side, o).cm, default=None)
+    return nearest if nearest and edge_gap(position, side, nearest).cm <= range_cm else None
 
 
 def _units(position: EpicPosition, side: str, *barred: str) -> list[Model]:
-    groups = [g for g in position.table.groups if g.side == side and not set(barred) & set(g.traits)]
-    return [model for group in groups for model in position.members[group.id] if not is_flying(model)]
-
-
-def _holders(position: EpicPosition, side: str) -> list[Model]:
-    return _units(position, side, "broken", "rallied", "just-landed")
+    """`just-landed` bars the aircraft, and not the troops that it brought."""
+    return [
+        model
+        for model in position.standing
+        if position.side(model) == side
+        and not position.is_aloft(model)
+        and not any(
+            state in barred and (state != "just-landed" or "aircraft" in model.traits) for state in position.states(model)
+        )
+    ]
 
 
 def _contesters(position: EpicPosition, side: str) -> list[Model]:
-    """Broken and just-rallied formations count for nothing, and aircraft that have just landed only contest."""
-    return _units(position, side, "broken", "rallied")
+    return _units(position, side, "broken", "just-landed" if _remembers(position) else "rallied")
+
+
+def _enemy_contesters(position: EpicPosition, side: str) -> list[Model]:
+    return [model for other in position.sides if other != side for model in _contesters(position, other)]
+
+
+def _owner(position: EpicPosition, objective: Objective) -> str | None:
+    """Who took it last or, until someone has, whose half it is in."""
+    if objective.holder in position.sides:
+        return objective.holder
+    return next((s for s in position.sides if has_edge(position, s) and objective in objectives_in_half(position, s)), None)
+
+
+def _taken(position: EpicPosition, objective: Objective) -> Objective:
+    """It goes to a side that is alone within range."""
+    owner = _owner(position, objective)
+    alone = {
+        s: shared.holds(position, objective, _contesters(position, s), _enemy_contesters(position, s)) for s in position.sides
+    }
+    if taker := next((side for side, truth in alone.items() if truth is Truth.YES), None):
+        return objective.model_copy(update={"holder": taker, "disputed": False})
+    in_doubt = any(truth is Truth.TOO_CLOSE and side != owner for side, truth in alone.items())
+    return objective.model_copy(update={"holder": owner, "disputed": objective.disputed or in_doubt})
+
+
+def after_activation(position: EpicPosition) -> Table:
+    if not (_remembers(position) and position.table.objectives):
+        return position.table
+    return position.table.but(objectives=[_taken(position, objective) for objective in position.table.objectives])
+
+
+def _holds(position: EpicPosition, side: str, objective: Objective) -> Truth:
+    enemies = _enemy_contesters(position, side)
+    if not _remembers(position):
+        return shared.holds(position, objective, _units(position, side, "broken", "rallied", "just-landed"), enemies)
+    now = _taken(position, objective)
+    owns = Truth.TOO_CLOSE if now.disputed else Truth.YES if now.holder == side else Truth.NO
+    return Truth.all([owns, shared.any_near(position, objective, enemies).opposite])
+
+
+def _spirit_broken(position: EpicPosition, enemy: str) -> Truth:
+    """The dearest formation is destroyed. One that has never been on the table may be a spacecraft, which does not count."""
+    groups = [group for group in position.table.groups if group.side == enemy and "off-board" not in group.traits]
+    models = {group.id: [model for model in position.table.models if model.group == group.id] for group in groups}
+    dead = [group for group in groups if models[group.id] and all(model.removed for model in models[group.id])]
+    seen = [group for group in groups if any(m.x_cm is not None or m.removed or m.missing for m in models[group.id])]
+    best = max((group.points or 0 for group in dead), default=0)
+    return Truth.of(
+        surely=bool(best) and best >= max(group.points or 0 for group in groups),
+        possibly=any(not group.points for group in dead) or (bool(dead) and best >= max(group.points or 0 for group in seen)),
+    )
 
 
 def _goals(position: EpicPosition, side: str, enemy: str) -> dict[str, Truth]:
@@ -61,46 +109,29 @@ def _goals(position: EpicPosition, side: str, enemy: str) -> dict[str, Truth]:
     assert rule
     if rule.goals == "line-breaker":
         return shared.line_breaker(position, _units(position, side), enemy)
-
-    def held(objectives: list[Objective]) -> list[Truth]:
-        return [shared.holds(position, o, _holders(position, side), _contesters(position, enemy)) for o in objectives]
-
-    range_cm = rule.objective_range or 0
-    objectives, half = position.table.objectives, half_cm(position, side)
-    own, theirs = ([o for o in objectives if (objective_depth(position, side, o) <= half) == near] for near in (True, False))
-    blitz = [
-        o
-        for o in sorted(theirs, key=lambda o: objective_depth(position, enemy, o))[:1]
-        if objective_depth(position, enemy, o) <= range_cm
-    ]
-    priced = [group for group in position.table.groups if group.side == enemy and group.points]
-    dearest = [group for group in priced if group.points == max(g.points or 0 for g in priced)]
-    spirit = any(all(m.removed for m in position.table.models if m.group == group.id) for group in dearest)
+    own, blitz = objectives_in_half(position, side), blitz_objective(position, enemy)
+    theirs = [objective for objective in position.table.objectives if objective not in own]
+    invaders = _contesters(position, enemy) if _remembers(position) else _units(position, enemy, "broken")
     return {
-        "Blitzkrieg": Truth.any(held(blitz)),
-        "Break Their Spirit": Truth.of(
-            surely=spirit, possibly=not priced and any(m.removed and position.side(m) == enemy for m in position.table.models)
-        ),
-        "Defend The Flag": Truth.at_least(rule.defend_the_flag, held(own)),
-        "Take And Hold": Truth.at_least(rule.take_and_hold, held(theirs)),
-        "They Shall Not Pass": Truth.any(
-            extent_from_edge(position, side, m)[0].within(half) for m in _units(position, enemy, "broken")
-        ).opposite,
+        "Blitzkrieg": _holds(position, side, blitz) if blitz else Truth.NO,
+        _SPIRIT: _spirit_broken(position, enemy),
+        "Defend The Flag": Truth.at_least(rule.defend_the_flag, [_holds(position, side, objective) for objective in own]),
+        "Take And Hold": Truth.at_least(rule.take_and_hold, [_holds(position, side, objective) for objective in theirs]),
+        "They Shall Not Pass": Truth.all(extent_past_halfway(position, side, model)[0].beyond(0) for model in invaders),
     }
 
 
-def check_deployment(position: EpicPosition) -> Iterator[Finding]:
-    action, rule = position.action, position.rules.scenario
-    if action and rule and action.kind == "deploy" and position.movers:
-        group = position.groups[action.group]
-        garrison = "garrison" in group.traits and rule.garrison is not None
-        yield from shared.check_deployment(position, to_halfway=garrison)
-        if garrison and group.side and shared.has_edge(position, group.side):
-            yield from _garrison(position, rule, group.side, group.id)
-
-
 def ask_objectives(position: EpicPosition) -> Answer:
-    holders, contesters = ({side: of(position, side) for side in position.sides} for of in (_holders, _contesters))
-    counted = position.table.objectives if position.rules.scenario and position.rules.scenario.objective_range else []
-    rows = [shared.objective_row(position, objective, holders, contesters) for objective in counted]
-    return shared.objectives_answer(position, rows, partial(_goals, position))
+    rule, sides, beacons = position.rules.scenario, position.sides, _remembers(position)
+    counted = position.table.objectives if rule and rule.objective_range else []
+    for objective in counted:
+        if beacons and objective.holder and objective.holder not in sides:
+            raise InputError(
+                f"'{objective.holder}' holds {objective.id}, and is not a side; {suggestion(objective.holder, sides)}"
+            )
+    contesters = {side: _contesters(position, side) for side in sides}
+    rows = [shared.objective_row(position, o, {side: _holds(position, side, o) for side in sides}, contesters) for o in counted]
+    points = {_SPIRIT: rule.break_their_spirit} if rule else {}
+    return shared.objectives_answer(
+        position, rows, shared.Goals(partial(_goals, position), points, (_SPIRIT,) * beacons, beacons)
+    )

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from rules.forms import Forms, UnitKind, Vocabulary
 from rules.system import Question, System
-from rules.systems.skirmish import cover, falling_back, scenario, shooting
+from rules.systems.skirmish import actions, cover, scenario, shooting
 from rules.systems.skirmish.position import SkirmishPosition
 from rules.systems.skirmish.ruleset import SkirmishRuleset
 
 _VOCABULARY = Vocabulary(
     model_traits=(
-        *("infantry", "jump-packs", "bike", "vehicle", "skimmer", "transport", "unbased"),
+        *("infantry", "jump-packs", "bike", "vehicle", "walker", "skimmer", "transport", "unbased"),
         *("small", "medium", "large", "very-large"),
     ),
     group_traits=("moved", "overwatch", "suppressed", "suppressing", "gone-to-ground"),
@@ -28,11 +28,17 @@ _UNIT_KINDS = (
 class Skirmish(System):
     name = "skirmish"
     ruleset, position, given = SkirmishRuleset, SkirmishPosition, shooting.Shot
-    checks = {**System.checks, "fall-back": falling_back.check_fall_back}
+    checks = {
+        **System.checks,
+        "fall-back": actions.check_fall_back,
+        "table-edge": actions.check_leaving,
+        "suppress": actions.check_suppressing,
+    }
     questions = {
         **System.questions,
-        "cover": Question(cover.ask_cover),
-        "shoot": Question(shooting.ask_shoot, takes=("bs",), ignores=("indirect",)),
+        "cover": Question(cover.ask_cover, headlines=("In cover", "Not in cover")),
+        "shoot": Question(shooting.ask_shoot, takes=("bs",), ignores=("indirect",), headlines=("Can shoot", "Cannot shoot")),
+        "targets": Question(shooting.ask_targets, 1, headlines=("Can shoot", "Nothing to shoot")),
         "objectives": Question(scenario.ask_objectives, 0),
     }
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 
 from rules.findings import Answer, Truth, listed
 from rules.mechanics.cover import cover_answer, cover_of, solid_shelter
+from rules.mechanics.sight import GENEROUS, STRICT
 from rules.systems.skirmish.position import SkirmishPosition
 from rules.systems.skirmish.ruleset import CoverRule
 from rules.table.file import Model
@@ -26,6 +28,20 @@ def _effect(position: SkirmishPosition, shelter: list[str]) -> str:
 def cover_against(position: SkirmishPosition, shooter: Model, target: Model) -> tuple[Truth, CoverRule]:
     truth, shelter = cover_of(position, [shooter], target, partial(solid_shelter, position))
     return truth, _best(position, shelter)[1]
+
+
+def cover_summary(position: SkirmishPosition, shooters: list[Model], targets: list[Model]) -> str:
+    """In a few words, with each target seen from the shooter nearest to it."""
+    counts = Counter[tuple[str, Truth]]()
+    for target in targets:
+        shooter = position.nearest(shooters, [target])[0]
+        if possibly := solid_shelter(position, shooter, target, GENEROUS):
+            surely = solid_shelter(position, shooter, target, STRICT)
+            counts[_effect(position, surely or possibly), Truth.YES if surely else Truth.TOO_CLOSE] += 1
+    return "; ".join(
+        f"{count} of {len(targets)} {'have' if truth is Truth.YES else 'may have'} {effect}"
+        for (effect, truth), count in counts.items()
+    )
 
 
 def ask_cover(position: SkirmishPosition, shooters: list[Model], targets: list[Model]) -> Answer:

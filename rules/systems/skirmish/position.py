@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rules.findings import Distance, Truth
 from rules.systems.skirmish.ruleset import SkirmishRuleset
 from rules.table.file import Model, Terrain
 from rules.table.position import Position
@@ -17,11 +18,22 @@ class SkirmishPosition(Position):
     def passes_over(self, model: Model) -> bool:
         return bool({"jump-packs", "skimmer"} & set(model.traits))
 
-    def may_cross(self, model: Model, obstacle: Model | None) -> bool:
-        return self.passes_over(model) if obstacle else "jump-packs" in model.traits
+    def excuse(self, model: Model, moved: Distance) -> str:
+        """A unit that flees goes its full distance, whatever would have slowed it."""
+        fleeing = self.action and self.action.kind == "fall-back"
+        full_cm = (self.speed(model) or 0) * (self.action_rule.moves or 0)
+        return "it failed its test and fled" if fleeing and moved.within(full_cm) is not Truth.NO else ""
+
+    def is_obstacle(self, mover: Model, other: Model) -> bool:
+        return self.are_enemies(mover, other) and not self.passes_over(mover)
+
+    def crosses_objectives(self, model: Model) -> bool:
+        return "jump-packs" in model.traits
 
     def hazard(self, model: Model, piece: Terrain) -> str | None:
         rule = self.rules.terrain[piece.kind]
-        hazard = rule.going.get("vehicle" if {"vehicle", "transport", "unbased"} & set(model.traits) else "infantry")
+        traits = set(model.traits)
+        driven = "vehicle" in traits or (traits & {"transport", "unbased"} and not traits & {"infantry", "walker", "very-large"})
+        hazard = rule.going.get("vehicle" if driven else "infantry")
         jumps = self.rules.movement.jumpers_test_all_terrain and "jump-packs" in model.traits
         return hazard or ("dangerous" if jumps and (rule.cover or rule.speed_factor < 1) and rule.sight != "hill" else None)

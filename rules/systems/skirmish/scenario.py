@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from rules.findings import Answer
-from rules.mechanics.scenario import line_breaker, objective_row, objectives_answer
+from rules.findings import Answer, Truth
+from rules.mechanics.scenario import Goals, line_breaker, objectives_answer, rows_by_presence
 from rules.table.position import Position
 
 
 def ask_objectives(position: Position) -> Answer:
-    armies = {side: [model for model in position.standing if position.side(model) == side] for side in position.sides}
-    counted = position.table.objectives if position.rules.scenario and position.rules.scenario.objective_range else []
-    rows = [objective_row(position, objective, armies, armies) for objective in counted]
-    return objectives_answer(position, rows, lambda side, enemy: line_breaker(position, armies[side], enemy))
+    def goals(side: str, enemy: str) -> dict[str, Truth]:
+        return line_breaker(position, [model for model in position.standing if position.side(model) == side], enemy)
+
+    return objectives_answer(position, rows_by_presence(position), Goals(goals))
