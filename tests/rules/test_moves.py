@@ -123,8 +123,8 @@ def test_any_part_of_a_passenger_in_range_is_enough(carrier, rider, most_cm):
     ],
 )
 def test_embarking(traits, more, expected):
-    models = model("r.1", 0, 0, "transport", *traits), model("rfoot.1", 6)
-    assert verdict(table(*models, action=action("advance", embark={"rfoot.1": "r.1"}, **more)), "embark") == expected
+    models = model("r.1", 0, 0, "transport", *traits), model("r.2", 6)
+    assert verdict(table(*models, action=action("advance", embark={"r.2": "r.1"}, **more)), "embark") == expected
 
 
 def test_walking_into_a_landed_aircraft_needs_contact():

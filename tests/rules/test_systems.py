@@ -9,7 +9,7 @@ import pytest
 import tapeless
 from rules.findings import Answer, Finding, Truth, forbid
 from rules.forms import Vocabulary
-from rules.system import Question, System, register
+from rules.system import Question, System, register, system_named
 from rules.table.position import Position
 from rules.table.ruleset import Ruleset, Span
 from tests.support.tables import action, model, rows, table, verdict
@@ -117,3 +117,22 @@ def test_a_doubtful_scale_widens_only_long_distances():
     models = model("r.1", 0, sigma_cm=0.1), model("b.1", 7, sigma_cm=0.1), model("b.2", 102, sigma_cm=0.1)
     near, far = (tapeless.ask(table(*models, span_sigma=0.02), "distance", "r.1", name)["error_cm"] for name in ("b.1", "b.2"))
     assert (near, far) == pytest.approx((0.283, 4.0), abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["epic", "skirmish", "open"])
+def test_the_page_can_build_a_form_for_every_question(name):
+    system = system_named(name)
+    for key in {key for question in system.questions.values() for key in question.takes}:
+        field = system.given.model_fields[key]
+        assert field.title
+        assert field.json_schema_extra["control"]
+
+
+def test_a_released_ruleset_keeps_its_scenario_and_gains_the_end_phase():
+    models, objectives = (model("r.1", 9, 9), model("b.1", 9, 30)), [{"id": "o", "x_cm": 90, "y_cm": 40}]
+    position = table(
+        *models, groups={"r": {"blast_markers": 1}}, ruleset=str(RELEASED / "epic-ragnarok.toml"), objectives=objectives
+    )
+    position |= {"width_cm": 180, "depth_cm": 120, "edges": {"r": "near", "b": "far"}}
+    assert tapeless.ask(position, "objectives")["rows"][0]["label"] == "free"
+    assert tapeless.ask(position, "rally")["rally"][0]["modifier"] == -1
