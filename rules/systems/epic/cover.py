@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
+import shapely
+
 from rules.findings import EPSILON_CM, Answer, Row, Truth, error_bar, listed
-from rules.geometry.sightlines import corridor_between
 from rules.mechanics.cover import cover_answer, cover_of, partly_hiding, solid_shelter
 from rules.mechanics.sight import AS_MEASURED, GENEROUS, STRICT, Outlook, is_in
 from rules.systems.epic.given import Given
@@ -93,7 +94,7 @@ class Cover:
             if rule.sight != "open"
             and abs(ends[0].gap(shape) - ends[1].gap(shape)) <= error_bar(shooter.sigma_cm, target.sigma_cm) + EPSILON_CM
             and ends[1].gap(shape) > 0
-            and corridor_between(*ends).intersects(shape.core)
+            and shapely.linestrings([shooter.centre, target.centre]).intersects(shape.core)
         ]
 
     def in_place(self, target: Model, lean: int) -> list[str]:

@@ -37,10 +37,10 @@ def cover_summary(position: SkirmishPosition, shooters: list[Model], targets: li
         shooter = position.nearest(shooters, [target])[0]
         if possibly := solid_shelter(position, shooter, target, GENEROUS):
             surely = solid_shelter(position, shooter, target, STRICT)
-            counts[_effect(position, surely or possibly), Truth.YES if surely else Truth.TOO_CLOSE] += 1
+            counts[_best(position, surely or possibly)[0], Truth.YES if surely else Truth.TOO_CLOSE] += 1
     return "; ".join(
-        f"{count} of {len(targets)} {'have' if truth is Truth.YES else 'may have'} {effect}"
-        for (effect, truth), count in counts.items()
+        f"{count} of {len(targets)} {'have' if truth is Truth.YES else 'may have'} {kind} cover"
+        for (kind, truth), count in counts.items()
     )
 
 
