@@ -26,12 +26,12 @@ def _in_range(position: Position, shooters: list[Model], reach_cm: float | None)
 
 
 def targets_answer(
-    position: Position, shooters: list[Model], reach_cm: float | None, volley: Volley, cover: CoverWords, *, lobs: bool = False
+    position: Position, shooters: list[Model], reach_cm: float | None, volley: Volley, cover: CoverWords
 ) -> Answer:
-    """Nearest first. With no `reach_cm` the weapons are unknown, and sight alone is judged. One that `lobs` needs no sight."""
+    """Nearest first. With no `reach_cm` the weapons are unknown, and sight alone is judged."""
     found = []
     for enemies in _in_range(position, shooters, reach_cm):
-        if not lobs and ask_sight(position, shooters, enemies).answer is Truth.NO:
+        if reach_cm is None and ask_sight(position, shooters, enemies).answer is Truth.NO:
             continue
         able = list(volley(enemies).values()) if reach_cm is not None else []
         if (truth := Truth.TOO_CLOSE if reach_cm is None else Truth.any(able)) is Truth.NO:

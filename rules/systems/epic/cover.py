@@ -10,7 +10,7 @@ import shapely
 
 from rules.findings import EPSILON_CM, Answer, Row, Truth, error_bar, listed
 from rules.mechanics.cover import cover_answer, cover_of, partly_hiding, solid_shelter
-from rules.mechanics.sight import AS_MEASURED, GENEROUS, STRICT, Outlook, is_in
+from rules.mechanics.sight import AS_MEASURED, GENEROUS, STRICT, is_in
 from rules.systems.epic.given import Given
 from rules.systems.epic.position import EpicPosition
 from rules.systems.epic.units import is_armoured, is_infantry, unit_type
@@ -80,12 +80,16 @@ class Cover:
             return beside
         return [name for name in beside if name == self._huddles.get(model.id)]
 
+    def _is_high(self, model: Model) -> bool:
+        hills = ((piece, shape) for piece, rule, shape in self.position.terrain if rule.sight == "hill")
+        return self.position.is_raised(model) or any(is_in(model, *hill) for hill in hills)
+
     def _level_with(self, shooter: Model, target: Model, lean: int) -> list[str]:
         """Where a raised unit sees a target that is just as far from the terrain between them, both have its cover."""
-        position, outlook = self.position, Outlook(self.position, shooter, target, AS_MEASURED)
+        position = self.position
         if not position.rules.sight.pop_up_tie_sees or (lean == STRICT and (shooter.sigma_cm or target.sigma_cm)):
             return []
-        if outlook.is_raised(shooter) == outlook.is_raised(target) or position.is_aloft(shooter):
+        if self._is_high(shooter) == self._is_high(target) or position.is_aloft(shooter):
             return []
         ends = position.shape(shooter), position.shape(target)
         return [

@@ -138,7 +138,7 @@ def ask_targets(position: EpicPosition, shooters: list[Model]) -> Answer:
         each = [{row.subjects[0]: row.truth for row in _rows(fire, shooters, enemies)} for fire in fires]
         return max(each, key=lambda truths: [list(truths.values()).count(truth) for truth in (Truth.YES, Truth.TOO_CLOSE)])
 
-    return targets_answer(position, shooters, max(reaches, default=None), volley, Cover(position).summary, lobs=lobs)
+    return targets_answer(position, shooters, max(reaches, default=None), volley, Cover(position).summary)
 
 
 def _flak_row(fire: EpicFire, battery: list[Model], aircraft: list[Model]) -> Row | None:

@@ -43,6 +43,7 @@ class OpenSight(Sight):
 
 
 class OpenRuleset(Ruleset):
+    name: str = Field(min_length=1)
     contact_cm: Annotated[Number, Field(ge=0, le=5)] = 0.2
     nudge: Span = 3
     count_levels: bool = True
