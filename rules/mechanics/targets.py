@@ -11,7 +11,7 @@ from rules.mechanics.sight import ask_sight
 from rules.table.file import Model
 from rules.table.position import Position
 
-Volley = Callable[[list[Model]], dict[str, Truth]]  # whether each shooter, by id, can fire at these models
+Shots = Callable[[list[Model]], dict[str, Truth]]  # whether each shooter, by id, can fire at these models
 CoverWords = Callable[[list[Model]], str]
 
 
@@ -25,9 +25,7 @@ def _in_range(position: Position, shooters: list[Model], reach_cm: float | None)
     return [position.members[group] for group in groups]
 
 
-def targets_answer(
-    position: Position, shooters: list[Model], reach_cm: float | None, volley: Volley, cover: CoverWords
-) -> Answer:
+def targets_answer(position: Position, shooters: list[Model], reach_cm: float | None, volley: Shots, cover: CoverWords) -> Answer:
     """Nearest first. With no `reach_cm` the weapons are unknown, and sight alone is judged."""
     found = []
     for enemies in _in_range(position, shooters, reach_cm):

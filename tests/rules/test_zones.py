@@ -50,7 +50,7 @@ def test_scouts_zones_shrink_only_against_a_ground_charge_in_ragnarok(ruleset, k
     assert verdict(table(*models, ruleset=ruleset, action=charge), ZONE) == expected
 
 
-@pytest.mark.parametrize(("start_x", "expected"), [(-15, "ok"), (-5, "violation")])
+@pytest.mark.parametrize(("start_x", "expected"), [(-15, "ok"), (-13, "notice"), (-5, "violation")])
 def test_a_charger_in_a_zone_makes_contact_or_spends_its_move(start_x, expected):
     charge = action("engage", target="b", start={"r.1": [start_x, 0]})
     assert verdict(table(model("r.1", 0, speed_cm=15), model("b.1", 5), action=charge), ZONE) == expected

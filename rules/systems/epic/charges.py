@@ -109,6 +109,8 @@ def _falling_short(position: EpicPosition, mover: Model, enemy: Model) -> Judgem
     if (closing or not speed) and not passed_by and Distance(max(left, 0), error_cm).within(zones.move_slack) is not Truth.NO:
         return Verdict.OK, ", and spent its move closing in"
     fault = f", and had to close to contact{f' with the {position.rules.say(left)} it had left' * (closing and not passed_by)}"
+    if closing and not route and Distance(left, error_cm).within(speed * zones.curve_slack) is not Truth.NO:
+        return Verdict.NOTICE, f"{fault}, unless its path curved"
     if closing and not passed_by and _is_hindered(position, mover, enemy, mover.centre if route else start):
         return Verdict.NOTICE, f"{fault}, unless something was in its way"
     return Verdict.VIOLATION, fault

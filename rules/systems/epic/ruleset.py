@@ -30,6 +30,7 @@ class EpicZones(Zones):
     scout_when_engaged: Span
     scout_screens: bool
     move_slack: Span
+    curve_slack: Annotated[Number, Field(ge=0, le=1)] = 0
 
 
 class EpicCoherency(Coherency):
