@@ -147,3 +147,10 @@ def test_flak_needs_the_path_to_be_ruled_out():
 def test_an_aircraft_fires_only_at_where_another_stopped():
     answer = under_flak(model("b.1", 10, 30, "aircraft", weapons=[FLAK]), model("bb.1", 10, 90, "aircraft", weapons=[FLAK]))
     assert rows(answer, "flak") == [["bb.1"]]
+
+
+def test_flak_follows_an_aircraft_that_has_left_the_table():
+    guns = model("b.1", 20, 30, weapons=[FLAK]), model("bb.1", 9), model("bb.2", 12, 0, "aircraft", weapons=[FLAK])
+    leaving = action("disengage", paths={"r.1": [[0, 100], [0, 0]]})
+    answer = tapeless.ask(table(model("r.1", None, None, "aircraft"), *guns, action=leaving), "flak", "r")
+    assert rows(answer, "flak") == [["b.1"]]

@@ -170,7 +170,7 @@ def ask_flak(position: EpicPosition, models: list[Model]) -> Answer:
     rows: list[Row] = []
     for group in position.groups:
         if (battery := position.members[group]) and position.are_enemies(battery[0], models[0]):
-            in_flight = position.is_aloft(battery[0])
+            in_flight = any(map(position.is_aloft, battery))
             aircraft = [m for m in drawn + undrawn if "aircraft" in m.traits and (m.x_cm is not None or not in_flight)]
             rows += filter(None, [_flak_row(fire, battery, aircraft)])
     truth, firing = Truth.any(row.truth for row in rows), sum(row.label == "flak" for row in rows)
