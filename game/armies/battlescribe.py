@@ -4,53 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from game.armies.lists import ArmyList, ListedModel, Unit
+from game.armies import words
+from game.armies.lists import ArmyList, ListedGroup, ListedRow
+from game.armies.phrases import without_count
+from game.armies.statlines import Node, is_unit_profile, stated, values_of
 from rules.errors import InputError
-
-Node = dict[str, Any]
-_SPEEDS, _RANGES = ("m", "move", "speed", "movement"), ("range", "rng", "r")
-_TRAITS = {
-    "infantry": "infantry",
-    "inf": "infantry",
-    "vehicle": "vehicle",
-    "av": "vehicle",
-    "lv": "light-vehicle",
-    "transport": "transport",
-    "aircraft": "aircraft",
-    "ac": "aircraft",
-    "monster": "very-large",
-    "walker": "walker",
-    "mounted": "mounted",
-    "biker": "bike",
-    "bike": "bike",
-    "jump packs?": "jump-packs",
-    "war engine": "war-engine",
-    "we": "war-engine",
-    "skimmer": "skimmer",
-    "scouts?": "scout",
-    "fearless": "fearless",
-    "infiltrators?": "infiltrator",
-    "reinforced armou?r": "reinforced-armour",
-}
-_WEAPON_RULES = {
-    "rapid fire": "rapid-fire",
-    "heavy": "heavy",
-    "assault": "assault",
-    "pistol": "pistol",
-    "sniper": "sniper",
-    "mw|macro": "macro",
-    "tk|titan killer": "titan-killer",
-    "ignores? cover": "ignore-cover",
-    "lance": "lance",
-    "indirect": "indirect",
-    "small arms": "small-arms",
-}
 
 
 def _tree(element: Element) -> Node:
@@ -70,109 +33,137 @@ def from_xml(text: str, name: str) -> ArmyList:
         raise InputError(f"{name} is not whole XML ({error}); export it again.") from None
 
 
-def _below(node: Node, key: str) -> Iterator[Node]:
-    for child in node.get(key) or []:
+def _each(node: Node, key: str) -> list[Node]:
+    return node.get(key) or []
+
+
+def _below(node: Node, key: str = "selections") -> Iterator[Node]:
+    for child in _each(node, key):
         yield child
         yield from _below(child, key)
 
 
-def _values(profile: Node) -> dict[str, str]:
-    return {
-        str(c.get("name", "")).lower(): str(c.get("$text", c.get("value", ""))).strip()
-        for c in profile.get("characteristics") or []
-    }
+def _name(node: Node) -> str:
+    return " ".join(str(node.get("name") or "An entry with no name").split())[:200]
 
 
-def _length_cm(text: str, epic: bool) -> float | None:
-    match = re.fullmatch(r"\(?(\d+(?:\.\d+)?)\s*(cm|\"|''|”|in)?\)?", text)
-    return match and round(float(match[1]) * (1 if match[2] == "cm" or (epic and not match[2]) else 2.54), 2)  # type: ignore[return-value]
+def _number(node: Node) -> int:
+    return int(node.get("number", 1))
 
 
-def _matching(words: dict[str, str], text: str) -> set[str]:
-    return {value for pattern, value in words.items() if re.search(rf"\b(?:{pattern})(?:\b|\d)", text, re.IGNORECASE)}
+def _categories(*nodes: Node) -> list[str]:
+    return [re.sub(r"(?i) model (sub-)?type$|^dedicated ", "", _name(c)) for node in nodes for c in _each(node, "categories")]
 
 
 def _own(node: Node) -> list[Node]:
     """A selection and its upgrades, without the models inside it."""
-    return [node, *(part for child in node.get("selections") or [] if child.get("type") != "model" for part in _own(child))]
+    return [node, *(part for child in _each(node, "selections") if child.get("type") != "model" for part in _own(child))]
 
 
-def _row(model: Node, unit: Node, army: ArmyList) -> ListedModel:
-    row = ListedModel(str(model.get("name", "model")), int(model.get("number", 1)))
-    profiles = [profile for node in _own(model) for profile in node.get("profiles") or []]
-    shared = [profile for node in (unit, *_below(unit, "selections")) for profile in node.get("profiles") or []]
-    movers = [p for p in profiles + sorted(shared, key=lambda p: p.get("name") != row.name) if _values(p).keys() & set(_SPEEDS)]
-    values = _values(movers[0]) if movers else {}
-    if speed := next((values[key] for key in _SPEEDS if key in values), ""):
-        row.speed_cm = 0 if speed.lower() == "immobile" else _length_cm(speed, army.epic)
-    if row.speed_cm is None and speed:
-        army.unread.append(f"{row.name}: the speed '{speed}' is not one distance.")
-    row.dc = int(values["dc"]) if values.get("dc", "").isdecimal() and int(values["dc"]) else None
-    categories = [
-        re.sub(r"(?i) model (sub-)?type$|^dedicated ", "", str(c.get("name", "")))
-        for n in (unit, model)
-        for c in n.get("categories") or []
-    ]
-    row.traits = {
-        trait for pattern, trait in _TRAITS.items() if any(re.fullmatch(pattern, name, re.IGNORECASE) for name in categories)
-    }
-    row.traits |= _matching(_TRAITS, values.get("type", "")) | ({"war-engine"} if row.dc else set())
-    row.traits |= _matching(_TRAITS, values.get("notes", "")) - {"infantry", "vehicle", "light-vehicle", "aircraft", "war-engine"}
-    for profile in profiles:
-        stats = _values(profile)
-        reach = next((_length_cm(stats[key], army.epic) for key in _RANGES if key in stats), None)
-        if (
-            reach
-            and "weapon" in str(profile.get("typeName", "")).lower()
-            and all(w["name"] != profile.get("name") for w in row.weapons)
-        ):
-            points = re.search(r"(\d+)\s*BP", text := " ".join(stats.values()))
-            row.weapons.append(
-                {
-                    "name": str(profile.get("name")),
-                    "range_cm": reach,
-                    "rules": sorted(_matching(_WEAPON_RULES, text)),
-                    "bp": int(points[1]) if points else 0,
-                }
+def _rows_28mm(unit: Node, notes: list[str]) -> list[ListedRow]:
+    parts = [unit, *_below(unit)]
+    shared = [profile for part in parts for profile in _each(part, "profiles")]
+    models = [part for part in parts if part.get("type") == "model"]
+    # Some catalogues file their models as upgrades that have a unit's profile.
+    models = models or [part for part in parts if any(map(is_unit_profile, _each(part, "profiles")))][::-1]
+    if len(models) > 1 and models[-1] is unit:
+        models = models[-2::-1]
+    rows = []
+    for model in models or [unit] * (unit.get("type") == "unit"):
+        own = [profile for node in _own(model) for profile in _each(node, "profiles")]
+        mover = next(filter(is_unit_profile, own + sorted(shared, key=lambda p: p.get("name") != model.get("name"))), None)
+        rows.append(
+            ListedRow(
+                _name(model), _number(model), stated=stated(_name(model), mover, own, _categories(unit, model), False, notes)
             )
-    return row
+        )
+    return rows
+
+
+def _stands(node: Node) -> list[Node]:
+    """A selection's unit profiles, without those of characters and other things that have no stand of their own."""
+    found = [(profile, values_of(profile)) for profile in _each(node, "profiles") if is_unit_profile(profile)]
+    return [
+        profile
+        for profile, values in found
+        if not re.fullmatch(r"(?i)ch|char\w*( upgrade)?|upgrade|weapon", values.get("type", ""))
+        and (
+            node.get("type") != "upgrade"
+            or values.get("speed", "").lower() not in ("n/a", "-", "")
+            or "craft" in values.get("type", "")
+        )
+    ]
+
+
+def _is_rider(node: Node) -> bool:
+    return any(map(is_unit_profile, _each(node, "profiles"))) and not _stands(node)
+
+
+def _is_stand(node: Node) -> bool:
+    return bool(_stands(node)) or (node.get("type") in ("model", "unit") and not _is_rider(node))
+
+
+def _weapons(node: Node, models: int) -> list[Node]:
+    """The profiles that each of a selection's models carries; a roster gives their number for all the models together."""
+    found = [profile for profile in _each(node, "profiles") if not is_unit_profile(profile)]
+    for child in _each(node, "selections"):
+        if not _is_stand(child):
+            times = min(max(_number(child) // models, 1), 10)
+            own = [profile for profile in _each(child, "profiles") if not is_unit_profile(profile)]
+            found += [profile | {"name": f"{times}x {_name(profile)}"} if times > 1 else profile for profile in own]
+            found += _weapons(child | {"profiles": []}, models)
+    return found
+
+
+def _rows_epic(node: Node, inherited: list[Node], notes: list[str], *, top: bool = False) -> list[ListedRow]:
+    """Whatever has a unit's profile is a stand, however deep it lies and whether it is filed as a unit, model or upgrade."""
+    (name, named), profiles = without_count(_name(node)), _stands(node)
+    inner = [part for part in _below(node) if _is_stand(part)]
+    passed_on = {_name(profile) for part in inner for profile in _stands(part)}
+    # A formation may hold the profile, and leave only the counting to the selections inside it.
+    heirs = [part for part in inner if not _stands(part) and not any(map(_is_stand, _below(part)))]
+    own = [] if heirs else [profile for profile in profiles if _name(profile) not in passed_on]
+    count, rows = _number(node) * (named or 1), []
+    if own or (_is_stand(node) and not inner):
+        likely = sorted(
+            own or inherited, key=lambda profile: (_name(profile) != name, not words.is_named_in(_name(profile), name))
+        )
+        members = [without_count(part) for part in re.split(r",? (?:and|\+|&) |, ", _name(node))]
+        for member, times in members if len(members) == len(own) > 1 else [(name, named)]:
+            profile = next((p for p in likely if words.is_named_in(_name(p), member)), likely[0] if likely else None)
+            values = stated(member, profile, _weapons(node, max(count, 1)), [], True, notes)
+            rows.append(ListedRow(member, _number(node) * (times or 1), stated=values))
+        if not likely:
+            rows[0].doubt = f"{name} has no profile in the roster, and was taken for a model."
+        elif len(own) > len(rows):
+            rows[0].doubt = f"{name} has {len(own)} profiles, and the one that is named most like it was used."
+        elif count == 1 and top and (words.is_formation(name) or words.is_plural(name)):
+            rows[0].doubt = f"the roster does not count {name}, so it was taken for one model."
+    elif (not top and not inner and node.get("type") != "model") or (_is_rider(node) and not top):
+        doubt = f"{name} is a character on another unit's stand." if _is_rider(node) else ""
+        if not _is_rider(node) and (named or words.is_transport(name)) and not _each(node, "profiles"):
+            doubt = f"{_name(node)} has no profile in the roster, and was taken for an upgrade."
+        rows.append(ListedRow(name, count, False, doubt=doubt))
+    return rows + [row for child in _each(node, "selections") for row in _rows_epic(child, profiles or inherited, notes)]
+
+
+def _group(selection: Node, army: ArmyList) -> ListedGroup:
+    parts = [selection, *_below(selection)]
+    costs = [c for part in parts for c in _each(part, "costs") if _name(c).lower() in ("pts", "points", "point(s)")]
+    head = ListedRow(str(selection.get("customName") or _name(selection)), model=False)
+    group = ListedGroup(head, [], max(round(sum(float(cost["value"]) for cost in costs)), 0) or None)
+    for row in _rows_epic(selection, [], army.notes, top=True) if army.epic else _rows_28mm(selection, army.notes):
+        if same := next((r for r in group.rows if (r.name, r.model, r.stated) == (row.name, row.model, row.stated)), None):
+            same.count += row.count
+        elif row.count:
+            group.rows.append(row)
+    if not group.models:
+        head.doubt = "it is a setting or an upgrade, not a unit."
+    return group
 
 
 def from_tree(roster: Node) -> ArmyList:
-    army = ArmyList(
-        str(roster.get("name", "")), bool(re.search(r"\bepic\b", str(roster.get("gameSystemName", "")), re.IGNORECASE))
-    )
-    for selection in (top for force in _below(roster, "forces") for top in force.get("selections") or []):
-        parts = [selection, *_below(selection, "selections")]
-        models = [part for part in parts if part.get("type") == "model"]
-        # Some catalogues file their models as upgrades that have a unit's profile.
-        models = (
-            models
-            or [p for p in parts if any(_values(profile).keys() & set(_SPEEDS) for profile in p.get("profiles") or [])][::-1]
-        )
-        if len(models) > 1 and models[-1] is selection:
-            models = models[-2::-1]
-        if not models and selection.get("type") != "unit":
-            army.unread.append(f"{selection.get('name') or 'An entry with no name'} is a setting or an upgrade, not a unit.")
-            continue
-        rows: list[ListedModel] = []
-        for row in (_row(model, selection, army) for model in models or [selection]):
-            if same := next((r for r in rows if (r.name, r.weapons) == (row.name, row.weapons)), None):
-                same.count += row.count
-            elif row.count:
-                rows.append(row)
-        costs = [
-            c
-            for part in parts
-            for c in part.get("costs") or []
-            if str(c.get("name", "")).strip().lower() in ("pts", "points", "point(s)")
-        ]
-        army.units.append(
-            Unit(
-                str(selection.get("customName") or selection.get("name")),
-                rows,
-                max(round(sum(float(c["value"]) for c in costs)), 0) or None,
-            )
-        )
-    army.unread = list(dict.fromkeys(army.unread))
+    epic = bool(re.search(r"\bepic\b|netea", str(roster.get("gameSystemName", "")), re.IGNORECASE))
+    army = ArmyList(str(roster.get("name", "")), "roster", epic)
+    army.groups = [_group(top, army) for force in _below(roster, "forces") for top in _each(force, "selections")]
     return army

@@ -5,7 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from rules.errors import InputError, suggestion
+from rules.forms import Vocabulary
 from rules.reading import BUILT_IN, ruleset_from, ruleset_values
+from rules.system import system_named
 from rules.table.ruleset import Ruleset
 
 
@@ -36,3 +38,6 @@ class Rulesets:
             except InputError:
                 found[key] = None
         return found
+
+    def vocabularies(self) -> list[Vocabulary]:
+        return [system_named(rules.system).vocabulary(rules) for rules in self.read().values() if rules]
