@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Literal
 
 from game.live.referee import Referee
+from game.storage.files import StorageError
 from rules.errors import InputError
 from vision.capture.settling import Settler
-from vision.capture.sources import FolderSource, Frame, Source
+from vision.capture.sources import Frame, Source
 
 HAND_PATIENCE_S = 6.0  # a thing that lies over the table's edge for longer is a book, not an arm
 RETRY_S = 2.0
@@ -51,9 +53,10 @@ class Watcher:
             self._reached_since_s = frame.time_s
         patient = not frame.deliberate and frame.time_s - self._reached_since_s < HAND_PATIENCE_S
         try:
-            name = self.source.current if isinstance(self.source, FolderSource) else ""
-            text = self.referee.see(picture, wait_for_hands=patient, recheck=phase == "again", photo_name=name)
+            text = self.referee.see(picture, wait_for_hands=patient, recheck=phase == "again", photo_name=frame.name)
         except InputError as error:
+            if isinstance(error, StorageError):
+                self.source.again_later(frame, str(error))
             if str(error) != self.trouble:
                 self._tell(f"Measuring has stopped. {error}")
             self._status, self.trouble, self._retry_at_s = "uncalibrated", str(error), frame.time_s + RETRY_S
@@ -72,6 +75,11 @@ class Watcher:
                 self._tell(
                     f"The camera is lost: nothing from {self.source.name}. Trying again." if was_lost else "The camera is back."
                 )
-            if frame:
-                self.step(frame)
+            try:
+                if frame:
+                    self.step(frame)
+            except Exception as error:  # the next picture may well be fine, and the player must know of this one
+                logging.getLogger(__name__).exception("A picture could not be measured.")
+                self._status, self.trouble = "uncalibrated", f"A picture could not be measured ({error!r}); take another."
+                self._tell(self.trouble)
         self._status = "ended"

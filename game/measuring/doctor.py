@@ -72,7 +72,8 @@ def examine(source: Source, table: Table) -> dict[str, Any]:
             break
     if last is None or first is None:
         raise InputError(
-            f"No picture came from {source.name}; check the cable or address, and that no other program has the camera."
+            source.trouble
+            or f"No picture came from {source.name}; check the cable or address, and that no other program has the camera."
         )
     rate = {"frames_per_s": round((now[1] - first[1]) / (now[0] - first[0]), 1)} if source.live else {}
     return {"source": source.name} | rate | examine_picture(last.load(), table)

@@ -9,6 +9,10 @@ from pathlib import Path
 from rules.errors import InputError
 
 
+class StorageError(InputError):
+    """The disk would not take it. The same may succeed later."""
+
+
 def write_file(path: Path, content: bytes) -> None:
     """A failure, or a crash part-way, leaves an earlier file of that name as it was."""
     partial = path.parent / f".{path.name}.{os.getpid()}.part"
@@ -21,4 +25,6 @@ def write_file(path: Path, content: bytes) -> None:
     except OSError as error:
         with contextlib.suppress(OSError):
             partial.unlink()
-        raise InputError(f"{path} cannot be written ({error.strerror or error}); check the folder and its free space.") from None
+        raise StorageError(
+            f"{path} cannot be written ({error.strerror or error}); check the folder and its free space."
+        ) from None

@@ -15,7 +15,7 @@ from typing import Any
 
 import cv2
 
-from game.storage.files import write_file
+from game.storage.files import StorageError, write_file
 from rules.errors import InputError
 from vision.capture.pictures import Picture, read_picture
 
@@ -128,7 +128,9 @@ class Record:
             with closing(self._connect()) as database, database:
                 database.execute("INSERT INTO events (time_s, kind, text, data) VALUES (?, ?, ?, ?)", row)
         except sqlite3.Error as error:
-            raise InputError(f"The game cannot be saved ({error}); free some disk space. All that came before is safe.") from None
+            raise StorageError(
+                f"The game cannot be saved ({error}); free some disk space. All that came before is safe."
+            ) from None
         self._apply(kind, row[0], text, json.loads(row[3]))
 
     def keep_picture(self, picture: Picture) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vision.placing.markers import Markers
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Photo = Annotated[Path, Argument(help="A JPEG, PNG, WebP or HEIC picture of the table.")]
+Photo = Annotated[Path, Argument(help="A JPEG, PNG, WebP, AVIF or HEIC picture of the table.")]
 File = Annotated[Path, Argument(help="A table file with positions, as TOML or JSON.")]
 TableFile = Annotated[Path | None, Option("--table", help="A table file: terrain, roster, positions and action.")]
 Data = Annotated[Path | None, Option(envvar="TAPELESS_DATA", help="The folder for games, armies and profiles.")]

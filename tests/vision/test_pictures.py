@@ -21,7 +21,7 @@ def sideways(path):
 @pytest.mark.parametrize(
     ("name", "save"),
     [
-        *((name, sideways) for name in ("photo.jpg", "photo.png", "photo.webp", "Spielfeld ü 桌.JPG")),
+        *((name, sideways) for name in ("photo.jpg", "photo.png", "photo.webp", "photo.avif", "Spielfeld ü 桌.JPG")),
         ("grey.jpg", Image.fromarray(UPRIGHT).save),
         ("deep.png", Image.fromarray(UPRIGHT.astype(np.uint16) * 257).save),
         ("alpha.png", Image.fromarray(UPRIGHT).convert("RGBA").save),
@@ -33,8 +33,8 @@ def test_every_format_gives_the_same_upright_picture(tmp_path, name, save):
     assert np.abs(read_picture(tmp_path / name).grey.astype(int) - UPRIGHT).mean() < 2
 
 
-def huge():
-    Image.new("1", (11_000, 10_000)).save(file := io.BytesIO(), "PNG")
+def blank(width, height):
+    Image.new("1", (width, height)).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
@@ -44,7 +44,9 @@ def huge():
         (lambda: samples.photo(0).read_bytes()[:100_000], "truncated"),
         (lambda: (FIXTURES / "sideways.heic").read_bytes()[:-40], "photo.jpg"),
         (lambda: b"", "not a whole JPEG"),
-        (huge, "100 megapixels"),
+        (lambda: blank(11_000, 10_000), "100 megapixels"),
+        (lambda: blank(4000, 1), "4000 x 1 pixels, too thin"),
+        (lambda: blank(200, 4000), "too thin"),
     ],
 )
 def test_a_picture_that_cannot_be_used_is_refused(cli, tmp_path, content, cause):

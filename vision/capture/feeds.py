@@ -3,31 +3,34 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import http.client
 import io
 import re
 import sys
+import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import cv2
 import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
+from rules.errors import InputError
 from vision.capture.pictures import Picture, read_picture
 
 Loader = Callable[[], Picture]
 FAILURES = (OSError, ValueError, http.client.HTTPException, cv2.error)
 TIMEOUT_S, MAX_FRAME_MB = 3, 60
-_BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+# Where phones' camera apps keep the stream, beside the web page whose address they show. Stills come last.
+USUAL_PATHS = ("video", "mjpegfeed", "videofeed", "video/mjpeg", "stream.mjpg", "?action=stream", "shot.jpg")
 
 
-def natural_order(path: Path) -> list[tuple[int, str]]:
-    """`2.jpg` comes before `10.jpg`."""
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", path.name.lower())]
+def backend(platform: str) -> int:
+    """For listing and for opening, since each numbers the cameras its own way. The Windows wheel has no Media Foundation."""
+    return {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(platform, cv2.CAP_V4L2)
 
 
 def from_bgr(bgr: np.ndarray) -> Loader:
@@ -39,10 +42,13 @@ def without_password(address: str) -> str:
 
 
 def cameras() -> dict[int, str]:
-    return {camera.index: camera.name for camera in sorted(enumerate_cameras(_BACKEND), key=lambda camera: camera.index)}
+    return {
+        camera.index: camera.name for camera in sorted(enumerate_cameras(backend(sys.platform)), key=lambda camera: camera.index)
+    }
 
 
-def _captured(capture: cv2.VideoCapture, after_focusing: Callable[[], object] = lambda: None) -> Iterator[Loader]:
+def _captured(capture: cv2.VideoCapture, silence: str, after_focusing: Callable[[], object] = lambda: None) -> Iterator[Loader]:
+    """`silence` is what to say when the pictures stop, or never start."""
     try:
         count = 0
         while (frame := capture.read())[0]:
@@ -51,14 +57,16 @@ def _captured(capture: cv2.VideoCapture, after_focusing: Callable[[], object] = 
             yield from_bgr(frame[1])
     finally:
         capture.release()
+    raise InputError(silence)
 
 
 def usb(name: str, number: int) -> Iterator[Loader]:
     """At the highest resolution. A camera that is plugged in again may get another number, so its name comes first."""
     known = cameras()
     if known.get(number) != name and (number := next((index for index in known if known[index] == name), -1)) < 0:
-        return iter(())
-    capture, mjpg = cv2.VideoCapture(number, _BACKEND), cv2.VideoWriter.fourcc(*"MJPG")
+        again = ", then start Tapeless again" * (sys.platform == "darwin")  # macOS hides it from a running program
+        raise InputError(f"{name} is not plugged in; plug it in{again}.")
+    capture, mjpg = cv2.VideoCapture(number, backend(sys.platform)), cv2.VideoWriter.fourcc(*"MJPG")
     # Drivers take the nearest size that they have. Some need the format before the size, and others after it.
     for key, value in (
         (cv2.CAP_PROP_FOURCC, mjpg),
@@ -68,34 +76,78 @@ def usb(name: str, number: int) -> Iterator[Loader]:
         (cv2.CAP_PROP_AUTOFOCUS, 1),
     ):
         capture.set(key, value)
-    return _captured(capture, lambda: capture.set(cv2.CAP_PROP_AUTOFOCUS, 0))
+    silence = f"{name} gives no picture; close any other program that uses it, and allow the camera in the privacy settings."
+    return _captured(capture, silence, lambda: capture.set(cv2.CAP_PROP_AUTOFOCUS, 0))
 
 
 def stream(address: str) -> Iterator[Loader]:
     timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_S * 1000]
-    return _captured(cv2.VideoCapture(address, cv2.CAP_FFMPEG, timeouts))
+    silence = f"No picture comes from {without_password(address)}; check the address, any password, and that the app is running."
+    return _captured(cv2.VideoCapture(address, cv2.CAP_FFMPEG, timeouts), silence)
 
 
 def _decoded(jpeg: bytes) -> Picture:
     return read_picture(io.BytesIO(jpeg), "The camera's frame")
 
 
-def mjpeg(address: str) -> Iterator[Loader]:
-    """A multipart stream, or an address that gives one JPEG each time. OpenCV would decode every frame, and hang on a stall."""
-    request, parts = urllib.request.Request(without_password(address)), urlsplit(address)
-    if parts.username:
-        login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+def _pictures_at(address: str, login: str) -> http.client.HTTPResponse:
+    """Raises `InputError` if the camera answers, but not with pictures."""
+    request = urllib.request.Request(address)
+    if login:
         request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(login.encode()).decode()}")
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # the camera is in the room
-    with direct.open(request, timeout=TIMEOUT_S) as response:
-        if response.headers.get_content_maintype() == "image":
-            yield partial(_decoded, response.read(MAX_FRAME_MB << 20))
-            return
-        boundary, pending = b"--" + str(response.headers.get_param("boundary", "")).lstrip("-").encode(), bytearray()
-        while len(boundary) > 2 and len(pending) < MAX_FRAME_MB << 20 and (chunk := response.read1(1 << 20)):
-            searched = max(len(pending) - len(boundary), 0)
-            pending += chunk
-            while (end := pending.find(boundary, searched)) >= 0:
-                if (start := pending.find(b"\xff\xd8", 0, end)) >= 0:
-                    yield partial(_decoded, bytes(pending[start:end]))
-                searched, pending = 0, pending[end + len(boundary) :]
+    try:
+        response = direct.open(request, timeout=TIMEOUT_S)
+    except urllib.error.HTTPError as error:
+        error.close()
+        if error.code not in (401, 403):
+            raise InputError(f"{address} answers with error {error.code}; copy the stream's address from the app.") from None
+        if login:
+            raise InputError(f"{address} refuses that name and password; check them in the camera app.") from None
+        example = address.replace("://", "://NAME:PASSWORD@", 1)
+        raise InputError(f"{address} asks for a password; give it as {example}, or switch it off in the app.") from None
+    if response.headers.get_content_maintype() not in ("image", "multipart"):
+        response.close()
+        kind = "a web page" if "html" in response.headers.get_content_type() else response.headers.get_content_type()
+        raise InputError(f"{address} gives {kind}, not pictures; close other viewers, or copy the MJPEG address from the app.")
+    return response
+
+
+class MjpegFeed:
+    """A multipart stream, or an address that gives one JPEG each time. OpenCV would decode every frame, and hang on a stall."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            parts = urlsplit(address)
+            valid = parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        self._given = self._working = without_password(address)
+        if not valid:
+            raise InputError(f"{self._given} is not a whole address; copy it from the camera app.")
+        self._login = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else ""
+
+    def _open(self) -> http.client.HTTPResponse:
+        try:
+            return _pictures_at(self._working, self._login)
+        except InputError:
+            for address in (urljoin(self._given, path) for path in ("", *USUAL_PATHS)):
+                with contextlib.suppress(*FAILURES):
+                    if address != self._working:
+                        response, self._working = _pictures_at(address, self._login), address
+                        return response
+            raise
+
+    def __call__(self) -> Iterator[Loader]:
+        with self._open() as response:
+            if response.headers.get_content_maintype() == "image":
+                yield partial(_decoded, response.read(MAX_FRAME_MB << 20))
+                return
+            boundary, pending = b"--" + str(response.headers.get_param("boundary", "")).lstrip("-").encode(), bytearray()
+            while len(boundary) > 2 and len(pending) < MAX_FRAME_MB << 20 and (chunk := response.read1(1 << 20)):
+                searched = max(len(pending) - len(boundary), 0)
+                pending += chunk
+                while (end := pending.find(boundary, searched)) >= 0:
+                    if (start := pending.find(b"\xff\xd8", 0, end)) >= 0:
+                        yield partial(_decoded, bytes(pending[start:end]))
+                    searched, pending = 0, pending[end + len(boundary) :]

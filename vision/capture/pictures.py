@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from rules.errors import InputError
 
-MAX_MEGAPIXELS = 100
+MAX_MEGAPIXELS, MIN_SIDE_PX, MAX_ASPECT = 100, 32, 10
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 register_heif_opener()
 
@@ -35,10 +35,13 @@ class Picture:
         return self.rgb.shape[1], self.rgb.shape[0]
 
 
-def _decode(source: Path | IO[bytes]) -> Picture:
-    with Image.open(source, formats=["JPEG", "PNG", "WEBP", "HEIF"]) as image:
+def _decode(source: Path | IO[bytes], name: str) -> Picture:
+    with Image.open(source, formats=["JPEG", "PNG", "WEBP", "AVIF", "HEIF"]) as image:
         if image.width * image.height > MAX_MEGAPIXELS * 1e6:
             raise Image.DecompressionBombError
+        if min(image.size) < max(MIN_SIDE_PX, max(image.size) / MAX_ASPECT):
+            size = f"{image.width} x {image.height} pixels"
+            raise InputError(f"{name} is {size}, too thin or small to show a table; use the whole photo.")
         film_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
         known = isinstance(film_mm, int) and 10 <= film_mm <= 200
         ImageOps.exif_transpose(image, in_place=True)
@@ -53,11 +56,13 @@ def read_picture(source: Path | IO[bytes], name: str = "") -> Picture:
     name = name or str(source)
     try:
         with warnings.catch_warnings(action="ignore"):  # Pillow warns of large pictures and of odd EXIF
-            return _decode(source)
+            return _decode(source, name)
+    except InputError:
+        raise
     except Image.DecompressionBombError:
         raise InputError(f"{name} is over {MAX_MEGAPIXELS} megapixels; take or save it at a lower resolution.") from None
     except UnidentifiedImageError:
-        raise InputError(f"{name} is not a whole JPEG, PNG, WebP or HEIC picture; save or copy it again as one.") from None
+        raise InputError(f"{name} is not a whole JPEG, PNG, WebP, AVIF or HEIC picture; save or copy it again as one.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name} cannot be read ({error.strerror}); check the name.") from None
