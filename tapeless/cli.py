@@ -14,6 +14,11 @@ import typer
 from rules.errors import InputError
 from tapeless.commands import ask, check, demo, detect, doctor, import_, locate, measure, report, ruleset, serve, strips, watch
 
+_NO_RUNTIME = (
+    "Tapeless needs Microsoft's Visual C++ runtime, which is missing or too old on this computer; "
+    "install it from https://aka.ms/vs/17/release/vc_redist.x64.exe and start Tapeless again."
+)
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -47,4 +52,9 @@ def main() -> None:
         app(prog_name="tapeless")
     except InputError as error:
         print(" ".join(str(error).split()), file=sys.stderr)
+        sys.exit(2)
+    except ImportError as error:
+        if "DLL load failed" not in str(error):  # Windows' words; onnxruntime needs MSVCP140.dll, and does not bring it
+            raise
+        print(_NO_RUNTIME, file=sys.stderr)
         sys.exit(2)

@@ -14,7 +14,12 @@ from webui.routes import armies, games, kit, library, reviews
 from webui.services import Services
 
 MAX_UPLOAD_MB = 60
-mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text, which browsers refuse as a module
+
+
+def _restore_types() -> None:
+    """Windows' registry may call a script or a style sheet plain text, which browsers refuse. Python's own table is right."""
+    for suffix, kind in (mimetypes.MimeTypes().types_map[True] | {".js": "text/javascript", ".mjs": "text/javascript"}).items():
+        mimetypes.add_type(kind, suffix)
 
 
 def _refuse(error: InputError) -> ResponseReturnValue:
@@ -30,8 +35,9 @@ def _explain(error: HTTPException) -> ResponseReturnValue:
 
 def create_app(services: Services, secret: str | None = None) -> Flask:
     """With a `secret`, the app answers the local network, and nobody who lacks the secret."""
+    _restore_types()
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_MB << 20, SHARED_ADDRESS=None)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_MB << 20, SHARED_NETWORKS=list)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["services"] = services
     guard.init_app(app, secret)

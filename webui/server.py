@@ -7,27 +7,21 @@ import secrets
 import socket
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-import ifaddr
 from waitress import create_server
 
 from rules.errors import InputError
 from webui.app import MAX_UPLOAD_MB, create_app
+from webui.networks import SharedNetwork, networks
 from webui.services import Services
 
 
 @dataclass(frozen=True)
 class Server:
     address: str
-    shared_addresses: list[str]
+    shared: list[SharedNetwork]
     run: Callable[[], None]
-
-
-def _own_addresses() -> list[str]:
-    """The likeliest to be the room's network first."""
-    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
-    usable = [ip for ip in found if not ip.startswith(("127.", "169.254."))]
-    return sorted(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
 
 
 def _bind(host: str, ports: Sequence[int]) -> socket.socket:
@@ -43,11 +37,11 @@ def listen(services: Services, ports: Sequence[int], *, share: bool) -> Server:
     """On the first of `ports` that is free."""
     secret, listening = secrets.token_urlsafe(16) if share else None, _bind("0.0.0.0" if share else "127.0.0.1", ports)
     app, tail = create_app(services, secret), f":{listening.getsockname()[1]}/" + f"?key={secret}" * share
-    shared = [f"http://{ip}{tail}" for ip in _own_addresses()] if share else []
-    app.config["SHARED_ADDRESS"] = next(iter(shared), None)
+    if share:  # asked afresh each time, since a laptop often joins the phone's hotspot after starting
+        app.config["SHARED_NETWORKS"] = partial(networks, tail)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Waitress refuses in plain text, so its limit lies just above the app's.
     server = create_server(
         app, sockets=[listening], threads=12, connection_limit=400, max_request_body_size=(MAX_UPLOAD_MB + 4) << 20
     )
-    return Server(f"http://127.0.0.1{tail}", shared, server.run)
+    return Server(f"http://127.0.0.1{tail}", app.config["SHARED_NETWORKS"](), server.run)

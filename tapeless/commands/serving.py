@@ -27,9 +27,10 @@ def serve(services: Services, port: int | None, *, browser: bool, share: bool, p
     with contextlib.closing(services):
         server = listen(services, [DEFAULT_PORT, 0] if port is None else [port], share=share)
         print(f"Tapeless is at {server.address}{page}\nCtrl-C stops it.", flush=True)
-        if server.shared_addresses:
-            segno.make(server.shared_addresses[0]).terminal(compact=True)
-            print(f"On a phone in the same network, scan that or open {' or '.join(server.shared_addresses)}", flush=True)
+        if server.shared:
+            segno.make(server.shared[0].address).terminal(compact=True)
+            addresses = " or ".join(f"{network.address} ({network.name})" for network in server.shared)
+            print(f"On a phone in the same network, scan that or open {addresses}", flush=True)
         elif share:
             print("This machine is on no network, so no phone can reach it; join one, or a phone's hotspot.", flush=True)
         if browser:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from dataclasses import asdict
 from typing import Literal
 
 import segno
@@ -16,6 +17,7 @@ from game.storage.record import Json
 from rules.reading import BUILT_IN
 from rules.table.schema import Number, Strict, validated
 from vision.capture.feeds import cameras
+from webui.networks import SharedNetwork
 from webui.presenters.scene import VOCABULARY
 from webui.routes.requests import services
 
@@ -28,9 +30,14 @@ class _Sheet(Strict):
     tag_mm: Number = Field(25, ge=10, le=120)
 
 
+def _networks() -> list[SharedNetwork]:
+    return current_app.config["SHARED_NETWORKS"]()
+
+
 @routes.get("/kit")
 def kit() -> Json:
-    shared = current_app.config["SHARED_ADDRESS"]
+    networks = _networks()
+    shared = {"shared_address": networks[0].address if networks else None, "shared_addresses": list(map(asdict, networks))}
     rulesets = [
         {
             "id": key,
@@ -41,7 +48,7 @@ def kit() -> Json:
     ]
     library = services().library
     saved = library.read().model_dump(include={"format", *SHELVES}) | {"library_trouble": library.trouble()}
-    return {"rulesets": rulesets, "shared_address": shared} | VOCABULARY | saved
+    return {"rulesets": rulesets} | shared | VOCABULARY | saved
 
 
 @routes.get("/cameras")
@@ -59,7 +66,9 @@ def strips() -> Response:
 
 @routes.get("/share.svg")
 def share() -> Response:
-    if not (address := current_app.config["SHARED_ADDRESS"]):
-        abort(404, "The game is not shared; start Tapeless with --share.")
+    if not (networks := _networks()):
+        abort(404, "The game is not shared; join a network, and start Tapeless with --share.")
+    if not (address := next((one.address for one in networks if request.args.get("ip", one.ip) == one.ip), None)):
+        abort(404, "This laptop is not on that network now; choose another.")
     segno.make(address).save(svg := io.BytesIO(), "svg", scale=6, light="white")
     return Response(svg.getvalue(), mimetype="image/svg+xml")

@@ -1,0 +1,64 @@
+"""What differs from one laptop to the next: its registry, its networks and its libraries."""
+
+import mimetypes
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import ifaddr
+import pytest
+
+from webui.app import create_app
+from webui.networks import networks
+from webui.services import Services
+
+TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
+
+
+@pytest.fixture
+def services(tmp_path):
+    with closing(Services(tmp_path)) as opened:
+        yield opened
+
+
+def test_every_file_has_its_type_whatever_the_registry_says(services):
+    for suffix in (*TYPES, ".pdf"):
+        mimetypes.add_type("text/plain", suffix)
+    client = (app := create_app(services)).test_client()
+    for path in Path(app.static_folder).rglob("*.*"):
+        with client.get(f"/static/{path.relative_to(app.static_folder).as_posix()}") as reply:
+            assert reply.mimetype == TYPES.get(path.suffix, reply.mimetype) != "text/plain"
+    assert client.get("/api/v1/strips.pdf").mimetype == "application/pdf"
+
+
+def test_a_player_chooses_among_the_networks_with_virtual_ones_last(services, monkeypatch):
+    adapters = [
+        ifaddr.Adapter(name, device, [ifaddr.IP(ip, 24, name)])
+        for name, device, ip in (
+            ("Ethernet 2", "VirtualBox Host-Only Ethernet Adapter", "192.168.56.1"),
+            ("lo", "lo", "127.0.0.1"),
+            ("docker0", "docker0", "172.17.0.1"),
+            ("Wi-Fi", "Wireless 6", "172.20.10.2"),
+        )
+    ]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    client = (app := create_app(services)).test_client()
+    assert (client.get("/api/v1/kit").json["shared_addresses"], client.get("/api/v1/share.svg").status_code) == ([], 404)
+    app.config["SHARED_NETWORKS"] = partial(networks, ":8765/?key=k")
+    kit = client.get("/api/v1/kit").json
+    assert [(one["name"], one["virtual"]) for one in kit["shared_addresses"]] == [
+        ("Wi-Fi", False),
+        ("Ethernet 2", True),
+        ("docker0", True),
+    ]
+    assert kit["shared_address"] == kit["shared_addresses"][0]["address"] == "http://172.20.10.2:8765/?key=k"
+    first, named, other, gone = (client.get(f"/api/v1/share.svg{q}") for q in ("", "?ip=172.20.10.2", "?ip=172.17.0.1", "?ip=x"))
+    assert (first.data == named.data != other.data, gone.status_code) == (True, 404)
+
+
+def test_a_missing_visual_cpp_runtime_gets_its_cure(cli, monkeypatch):
+    def fail(*_):
+        raise ImportError("DLL load failed while importing onnxruntime_pybind11_state: The specified module could not be found.")
+
+    monkeypatch.setattr("tapeless.commands.serve.load_position", fail)
+    assert cli("serve").is_refused("vc_redist.x64.exe")
