@@ -62,7 +62,7 @@ def _judge(group: ListedGroup, parts: list[tuple[ListedRow, bool]]) -> None:
             why = f"{row.name} was taken for a weapon or an upgrade."
         elif (not counted and words.is_equipment(row.name)) or re.search(r"(?i)scout.*/snipers?$", f"{group.name}/{row.name}"):
             why = f"{row.name} was taken for an upgrade."
-        elif words.is_gear(row.name) and not words.is_formation(group.name):
+        elif not several or (words.is_gear(row.name) and not words.is_formation(group.name)):
             row.doubt = f"{row.name} was taken for a model, but may be a weapon."
         elif not counted and words.is_plural(row.name):
             row.doubt = f"{row.name} has no number, so it was taken for one model."

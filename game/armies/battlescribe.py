@@ -100,7 +100,8 @@ def _is_rider(node: Node) -> bool:
 
 
 def _is_stand(node: Node) -> bool:
-    return bool(_stands(node)) or (node.get("type") in ("model", "unit") and not _is_rider(node))
+    gun = any("firepower" in values_of(profile) for profile in _each(node, "profiles"))
+    return bool(_stands(node)) or (node.get("type") in ("model", "unit") and not (gun or _is_rider(node)))
 
 
 def _weapons(node: Node, models: int) -> list[Node]:
@@ -122,7 +123,8 @@ def _rows_epic(node: Node, inherited: list[Node], notes: list[str], *, top: bool
     passed_on = {_name(profile) for part in inner for profile in _stands(part)}
     # A formation may hold the profile, and leave only the counting to the selections inside it.
     heirs = [part for part in inner if not _stands(part) and not any(map(_is_stand, _below(part)))]
-    own = [] if heirs else [profile for profile in profiles if _name(profile) not in passed_on]
+    shared = heirs and node.get("type") != "model"
+    own = [] if shared else [profile for profile in profiles if _name(profile) not in passed_on]
     count, rows = _number(node) * (named or 1), []
     if own or (_is_stand(node) and not inner):
         likely = sorted(
@@ -139,7 +141,7 @@ def _rows_epic(node: Node, inherited: list[Node], notes: list[str], *, top: bool
             rows[0].doubt = f"{name} has {len(own)} profiles, and the one that is named most like it was used."
         elif count == 1 and top and (words.is_formation(name) or words.is_plural(name)):
             rows[0].doubt = f"the roster does not count {name}, so it was taken for one model."
-    elif (not top and not inner and node.get("type") != "model") or (_is_rider(node) and not top):
+    elif not top and (_is_rider(node) or not inner):
         doubt = f"{name} is a character on another unit's stand." if _is_rider(node) else ""
         if not _is_rider(node) and (named or words.is_transport(name)) and not _each(node, "profiles"):
             doubt = f"{_name(node)} has no profile in the roster, and was taken for an upgrade."

@@ -19,7 +19,6 @@ from rules.table.file import MAX_MODELS, Model, Table
 from rules.table.ruleset import Ruleset
 from rules.table.schema import validated
 
-Json = dict[str, Any]
 _NO_ROW = dict.fromkeys(("row", "group", "name", "count", "listed", "base", "guess", "profile")) | {
     "heading": False,
     "model": False,
@@ -30,17 +29,17 @@ _NO_ROW = dict.fromkeys(("row", "group", "name", "count", "listed", "base", "gue
 
 @dataclass
 class ImportedArmy:
-    table: Json
+    table: dict[str, Any]
     guessed: list[str] = field(default_factory=list)  # the names whose base is a guess
     notes: list[str] = field(default_factory=list)  # every other guess, and what could not be used
-    lines: list[Json] = field(default_factory=list)
+    lines: list[dict[str, Any]] = field(default_factory=list)
 
 
 def is_epic(rules: Ruleset) -> bool:
     return rules.system == "epic"
 
 
-def _line(row: ListedRow, listed: ListedRow, group: ListedGroup, profile: RowProfile | None) -> Json:
+def _line(row: ListedRow, listed: ListedRow, group: ListedGroup, profile: RowProfile | None) -> dict[str, Any]:
     doubt = "" if row.model is None and not profile else row.doubt
     return {
         "line": row.line,
@@ -63,7 +62,7 @@ def _check(profile: RowProfile, row: ListedRow, vocabularies: list[Vocabulary]) 
     check_words(Table().but(models=[validated(Model, profile.values, place).but(id=row.name)]), place, *vocabularies)
 
 
-def _with_text(rows: list[Json], lines: dict[int, str]) -> list[Json]:
+def _with_text(rows: list[dict[str, Any]], lines: dict[int, str]) -> list[dict[str, Any]]:
     """In the text's order, with the lines that gave no row."""
     used = {row["line"] for row in rows}
     rows = rows + [_NO_ROW | {"line": number} for number in lines if number not in used]

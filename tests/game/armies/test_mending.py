@@ -32,6 +32,7 @@ def test_every_line_is_accounted_for(paste):
         *((5, "Line", False), (6, "Riflemen", True), (6, "transport", False), (6, "Zapper", True)),
         *((8, "Crawler", False), (9, "Boomstikk", True)),
     ]
+    assert "may be a weapon" in lines[-1]["doubt"]
     assert (lines[-1]["text"], len({frozenset(line) for line in lines})) == ("3 Boomstikk", 1)
 
 

@@ -110,13 +110,14 @@ def test_an_epic_profile_holds_abilities_and_weapons(read):
     assert sum("Big Rocket" in note for note in table["unread"]) == 2
 
 
-def test_engines_and_aircraft_get_bases_of_their_kind(read):
+@pytest.mark.parametrize("kind", ["upgrade", "model"])
+def test_engines_and_aircraft_get_bases_of_their_kind(read, kind):
     gun = {
         "name": "Lobber",
         "typeName": "Weapon",
         "characteristics": [{"name": "Range", "$text": "60cm"}, {"name": "Firepower", "$text": "3BP"}],
     }
-    titan = selection("Ember", "model", 1, [profile("Ember", "War Engine", DC="6")], [selection("Lobber", "upgrade", 2, [gun])])
+    titan = selection("Ember", "model", 1, [profile("Ember", "War Engine", DC="6")], [selection("Lobber", kind, 2, [gun])])
     bomber = selection("Swift", "model", 1, [profile("Swift", "War Engine", "Bomber", DC="2")])
     ember, swift = read(epic(titan, bomber)).json["models"]
     assert (ember["base"], ember["dc"], ember["weapons"][0]["bp"]) == ("60", 6, 6)
