@@ -58,5 +58,5 @@ def check(target: str, macos: str, platform: str, pythons: tuple[str, ...], lock
 
 if __name__ == "__main__":
     everywhere = uv("export", "--no-hashes", "--no-emit-project")  # as `uv run` chooses, once for all platforms
-    for row in PLATFORMS:
-        check(*row, everywhere)
+    for target, macos, platform, pythons in PLATFORMS:
+        check(target, macos, platform, pythons, everywhere)
