@@ -11,13 +11,14 @@ from pathlib import Path
 import cv2
 
 from benchmarks.common import game_from_arguments, seconds, show, yardstick_s
+from game.measuring.photo import calibrated
 from rules.reading import read_position
 from rules.system import check
 from tests.support.servers import COMMAND
 from vision.capture.pictures import read_picture
-from vision.detection.candidates import find_candidates
+from vision.detection.detect import detect
 from vision.placing import markers as viewing
-from vision.tracking.observing import observe
+from vision.tracking.tracker import Tracker
 from vision.view import straighten
 
 # A child's peak counts its parent's memory at the fork, so a small process stands between.
@@ -39,14 +40,15 @@ def main() -> None:
     photo, setup = folder / frames[0]["file"], folder / "setup.toml"
     yardstick, position, picture = yardstick_s(photo), read_position(setup), read_picture(photo)
     table = position.table
-    view = viewing.view_of(picture, table, viewing.calibrated(picture, table, viewing.Markers()))
-    found = observe(view, table).table
+    view = viewing.view_of(picture, table, calibrated(picture, table, viewing.Markers()))
+    observation = detect(view, table)
+    found = Tracker(table).survey([observation]).table
     stages = {
         "decoding": lambda: read_picture(photo),
-        "tags and calibration": lambda: viewing.calibrated(picture, table, viewing.Markers()),
-        "straightening": lambda: straighten(picture.rgb, view.camera, view.low_cm, view.high_cm),
-        "network and free outlines": lambda: find_candidates(view, table),
-        "the same, with labels and true outlines": lambda: observe(view, table),
+        "tags and calibration": lambda: calibrated(picture, table, viewing.Markers()),
+        "straightening": lambda: straighten(picture, view.camera, view.box),
+        "network and free outlines": lambda: detect(view, table),
+        "labels and true outlines": lambda: Tracker(table).survey([observation]),
         "rules": lambda: check(position.with_table(found)),
     }
     for name, stage in stages.items():

@@ -30,7 +30,7 @@ def main() -> None:
         recorded = [
             (
                 [(a.group, a.kind) for a in s.state.actions],
-                [f["rule"] for f in s.shown if f["verdict"] in ("violation", "too-close")],
+                [f.rule for f in s.shown if f.verdict in ("violation", "too-close")],
             )
             for s in timeline(Record(Path(game), writing=False))
         ]

@@ -9,13 +9,17 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.errors import CalibrationError, MirroredError, NoMarkersError
-from calibration.frame import Anchor, Lying, table_frame
-from calibration.solve import Hints, Sheet, Solution, as_complex, solve
+from calibration.frame import Lying, Tie, table_frame
+from calibration.lens import Hints
+from calibration.solve import Sheet, Solution, as_complex, solve
 from calibration.strips import LETTERS, TAG_CM, Strip, offset_cm, strips_among
 from calibration.tags import Tag, find_tags
 
 MIN_STRIPS, MIN_SURVEYED, MAX_TAGS = 3, 4, 60
 _CLOSER_LOOK_PX = 4200
+# One sigma of any distance, as a share of it, from what no picture of the strips can show.
+PRINTER_SIGMA = 0.002  # a printer stretches a page by up to 0.3% or so; a known distance removes this
+UNEVEN_SIGMA = 0.001  # boards that do not lie level, and ripples in a lens
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Survey:
 class Calibration:
     camera: Camera
     tags_cm: dict[int, tuple[float, float]]
-    anchor: Anchor = "both"
+    tie: Tie = "both"
     advice: tuple[str, ...] = ()
     tags: tuple[Tag, ...] = ()  # as they were read
 
@@ -137,9 +141,11 @@ def from_strips(tags: list[Tag], size_wh: tuple[int, int], hints: Hints, width_c
     if len(_letters(solution.sheets)) == MIN_STRIPS:
         advice.append("Only three strips were used, so error bars are wider: lay one near each corner.")
     if missing := [letter for letter in "AB" if letter not in _letters(solution.sheets)]:
-        effect = "approximate" if frame.anchor == "one" else "arbitrary"
+        effect = "approximate" if frame.tie == "one" else "arbitrary"
         advice.append(f"Without strip {_listed(missing)} the table's origin is {effect}; distances are not affected.")
-    return Calibration(camera, dict(sorted(tags_cm.items())), frame.anchor, tuple(advice), tuple(tags))
+    return Calibration(
+        camera.with_scale_doubt(UNEVEN_SIGMA), dict(sorted(tags_cm.items())), frame.tie, tuple(advice), tuple(tags)
+    )
 
 
 def from_survey(tags: list[Tag], size_wh: tuple[int, int], hints: Hints, survey: Survey) -> Calibration:

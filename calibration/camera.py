@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -10,19 +11,23 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
+from calibration.viewpoint import Viewpoint
+
 # The layout of `Camera.values`. Distortion is k1, k2, k3, p1 and p2, with radii in half diagonals of the picture.
 TURN, EYE, LOG_FOCAL, CENTRE, DISTORTION, VALUE_COUNT = slice(0, 3), slice(3, 6), 6, slice(7, 9), slice(9, 14), 14
 TYPICAL_SPAN_CM = 20.0
-
-_STRAIGHT_DOWN = np.diag([1.0, -1.0, -1.0])
 
 _Triple = tuple[float, float, float]
 
 
 def _axes(turn: np.ndarray) -> np.ndarray:
     """`turn` is a tilt from straight down, as two parts of a rotation vector, and a bearing: smooth for any usable view."""
-    tilt, bearing = np.array([turn[0], turn[1], 0.0]), np.array([0.0, 0.0, turn[2]])
-    return cv2.Rodrigues(tilt)[0] @ _STRAIGHT_DOWN @ cv2.Rodrigues(-bearing)[0]
+    x, y, bearing = np.moveaxis(turn, -1, 0)
+    angle, zero = np.hypot(x, y)[..., None, None], np.zeros_like(x)
+    cross = np.stack([zero, zero, y, zero, zero, -x, -y, x, zero], -1).reshape(*x.shape, 3, 3)
+    tilt = np.eye(3) + np.sinc(angle / np.pi) * cross + np.sinc(angle / math.tau) ** 2 / 2 * cross @ cross
+    cos, sin = np.cos(bearing), np.sin(bearing)
+    return tilt @ np.stack([cos, sin, zero, sin, -cos, zero, zero, zero, zero - 1], -1).reshape(*x.shape, 3, 3)
 
 
 def _turn(axes: np.ndarray) -> np.ndarray:
@@ -30,6 +35,42 @@ def _turn(axes: np.ndarray) -> np.ndarray:
     tilt = np.array([-down[1], down[0], 0.0]) / np.sinc(np.arccos(np.clip(down[2], -1, 1)) / np.pi)
     level = cv2.Rodrigues(tilt)[0].T @ axes
     return np.array([tilt[0], tilt[1], np.arctan2(level[0, 1], level[0, 0])])
+
+
+def project(values: np.ndarray, size_wh: tuple[int, int], points_cm: np.ndarray) -> np.ndarray:
+    """For a solver: the (B, N, 2) pixels of (N, 3) or (B, N, 3) points, through (B, 14) sets of a camera's values."""
+    half_diagonal = math.hypot(*size_wh) / 2
+    rays = (points_cm - values[:, None, EYE]) @ _axes(values[:, TURN]).transpose(0, 2, 1)
+    zoom = np.exp(values[:, LOG_FOCAL, None]) / half_diagonal / np.maximum(rays[..., 2], 1e-3)
+    bent = _distorted(rays[..., 0] * zoom, rays[..., 1] * zoom, values[:, DISTORTION].T[..., None], 2.5)
+    return np.stack(bent, -1) * half_diagonal + values[:, None, CENTRE]
+
+
+def unproject(values: np.ndarray, size_wh: tuple[int, int], points_px: np.ndarray, z_cm: float | np.ndarray = 0.0) -> np.ndarray:
+    """The reverse of `project` for mild lenses, onto the level `z_cm`. A ray near or above the horizon lands far away."""
+    half_diagonal = math.hypot(*size_wh) / 2
+    ideal = seen = (points_px - values[:, None, CENTRE]) / half_diagonal
+    for _ in range(6):
+        ideal = ideal + seen - np.stack(_distorted(ideal[..., 0], ideal[..., 1], values[:, DISTORTION].T[..., None], 2.5), -1)
+    axes = _axes(values[:, TURN])
+    rays = (ideal * half_diagonal / np.exp(values[:, LOG_FOCAL, None, None])) @ axes[:, :2] + axes[:, 2:]
+    eyes = values[:, None, EYE]
+    return eyes[..., :2] + ((z_cm - eyes[..., 2]) / np.minimum(rays[..., 2], -0.02))[..., None] * rays[..., :2]
+
+
+def _distorted(x: np.ndarray, y: np.ndarray, terms: Any, most_squared: float) -> tuple[np.ndarray, np.ndarray]:
+    k1, k2, k3, p1, p2 = terms
+    squared = np.minimum(x * x + y * y, most_squared)
+    gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x)
+    return x * gain + p2 * squared, y * gain + p1 * squared
+
+
+def doubts_from(covariance: np.ndarray) -> np.ndarray:
+    """Independent one-sigma changes of a camera's values, which come first in a covariance."""
+    covariance = covariance[:VALUE_COUNT, :VALUE_COUNT]
+    spread = np.sqrt(np.diag(covariance)) + 1e-12
+    strengths, directions = np.linalg.eigh(covariance / np.outer(spread, spread))
+    return (directions * np.sqrt(np.maximum(strengths, 0))).T * spread
 
 
 class _Stored(BaseModel):
@@ -94,10 +135,7 @@ class Camera:
         return float(np.hypot(*self.size_wh)) / 2
 
     def _distorted(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        k1, k2, k3, p1, p2 = self.values[DISTORTION].tolist()
-        squared = np.minimum(x * x + y * y, self.trusted_squared)
-        gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x)
-        return x * gain + p2 * squared, y * gain + p1 * squared
+        return _distorted(x, y, self.values[DISTORTION].tolist(), self.trusted_squared)
 
     @cached_property
     def trusted_squared(self) -> float:
@@ -133,17 +171,9 @@ class Camera:
         reach = (z_cm - self.eye_cm[2]) / np.where(rays[..., 2] < -1e-6, rays[..., 2], np.nan)
         return self.eye_cm[:2] + reach[..., None] * rays[..., :2]
 
-    def lean(self, points_cm: np.ndarray) -> np.ndarray:
-        """How far something above these points seems to shift across the table, for each unit of its height."""
-        return (points_cm - self.eye_cm[:2]) / self.eye_cm[2]
-
-    def raised(self, seeming_cm: np.ndarray, z_cm: float) -> np.ndarray:
-        """Where something at `z_cm` really is, from the spot of the table's surface that it hides."""
-        return seeming_cm - self.lean(seeming_cm) * z_cm
-
-    def seeming(self, points_cm: np.ndarray, z_cm: float) -> np.ndarray:
-        """The spot of the table's surface that something at `z_cm` hides."""
-        return points_cm + self.lean(points_cm) * z_cm / (1 - z_cm / self.eye_cm[2])
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(self.eye_cm)
 
     def px_per_cm(self, points_cm: np.ndarray) -> np.ndarray:
         """The picture's resolution at these points, in its most foreshortened direction."""
@@ -160,17 +190,28 @@ class Camera:
     ) -> np.ndarray:
         """One sigma of a distance from (N, 2) points at `z_cm` to the table `span_cm` away, averaged over directions.
 
-        It covers what the tags leave open, including the camera's height. It cannot cover a page printed at the wrong scale.
+        It covers whatever the doubts do: the solve's own, and what `with_scale_doubt` added for faults that no picture shows.
         """
         directions = np.array([(1, 0), (0, 1), (-1, 0), (0, -1.0)])[:, None]
-        ends_cm = points_cm + directions * span_cm
-        starts_px, ends_px = self.px_from_table_cm(points_cm, z_cm=z_cm), self.px_from_table_cm(ends_cm)
-        variance, step = np.zeros(len(points_cm)), 1e-3  # small steps keep to the linear valley that the doubts describe
-        for doubt in self.doubts:
-            other = Camera(self.size_wh, self.values + doubt * step)
-            spans = np.linalg.norm(other.table_cm_from_px(ends_px) - other.table_cm_from_px(starts_px, z_cm=z_cm), axis=-1)
-            variance += np.nan_to_num(((spans - span_cm) / step) ** 2).mean(0)
-        return np.sqrt(variance)
+        ends_px = self.px_from_table_cm((points_cm + directions * span_cm).reshape(-1, 2))
+        step = 1e-3  # small steps keep to the linear valley that the doubts describe
+        values = self.values + np.vstack([np.zeros(VALUE_COUNT), self.doubts]) * step
+        starts = unproject(values, self.size_wh, self.px_from_table_cm(points_cm, z_cm=z_cm), z_cm)
+        ends = unproject(values, self.size_wh, ends_px).reshape(len(values), 4, -1, 2)
+        spans = np.linalg.norm(ends - starts[:, None], axis=-1)
+        # Beyond the picture the lens is unknown, and says nothing about what is in it.
+        weights = 1e-3 + (np.abs(ends_px / self.size_wh - 0.5) < 0.6).all(1).reshape(4, -1)
+        return np.sqrt(((np.nan_to_num((spans[1:] - spans[0]) / step) ** 2).sum(0) * weights).sum(0) / weights.sum(0))
+
+    def with_doubts(self, *rows: np.ndarray) -> Camera:
+        doubts = np.vstack([self.doubts, *rows])
+        return Camera(self.size_wh, self.values, doubts_from(doubts.T @ doubts))
+
+    def with_scale_doubt(self, share: float) -> Camera:
+        """Every distance is further in doubt by this share of its length, as one sigma."""
+        row = np.zeros(VALUE_COUNT)
+        row[EYE] = self.eye_cm * share
+        return self.with_doubts(row)
 
     def reframed(self, origin_cm: np.ndarray, turn: float, scale: float = 1.0) -> Camera:
         """The same camera in a frame whose origin and +x direction are given in this one, with lengths times `scale`."""

@@ -13,7 +13,7 @@ from calibration.errors import CalibrationError
 from calibration.strips import LENGTH_CM, WIDTH_CM
 
 # How the frame is tied to the table: by strips A and B, by one of them alone (to a centimetre or so), or not at all.
-Anchor = Literal["both", "one", "none"]
+Tie = Literal["both", "one", "none"]
 _CORNER_TO_CENTRE = complex(LENGTH_CM, WIDTH_CM) / 2
 
 
@@ -27,25 +27,25 @@ class Lying:
 
 
 @dataclass(frozen=True)
-class Frame:
+class TableFrame:
     origin: complex
     x_axis: complex
-    anchor: Anchor
+    tie: Tie
 
     def of(self, point: complex) -> complex:
         return (point - self.origin) / self.x_axis
 
 
-def _between(a: Lying, b: Lying) -> Frame:
+def _between(a: Lying, b: Lying) -> TableFrame:
     x_axis = (b.centre - a.centre) / abs(b.centre - a.centre)
-    return Frame(a.centre - _CORNER_TO_CENTRE * x_axis, x_axis, "both")
+    return TableFrame(a.centre - _CORNER_TO_CENTRE * x_axis, x_axis, "both")
 
 
 def _flush(a: Lying, b: Lying) -> bool:
     return all(abs((strip.along / _between(a, b).x_axis).imag) < 0.1 for strip in (a, b))
 
 
-def table_frame(strips: list[Lying], *, rightwards: complex, width_cm: float | None) -> Frame:
+def table_frame(strips: list[Lying], *, rightwards: complex, width_cm: float | None) -> TableFrame:
     """`rightwards` is the picture's own x direction, which serves when neither A nor B does."""
     corner_a, corner_b = ([strip for strip in strips if strip.letter == letter] for letter in "AB")
     pairs = list(itertools.product(corner_a, corner_b))
@@ -63,7 +63,7 @@ def table_frame(strips: list[Lying], *, rightwards: complex, width_cm: float | N
         inwards = sum(other.centre - strip.centre for other in strips)
         x_axis = strip.along if (inwards / strip.along).imag > 0 else -strip.along
         place = _CORNER_TO_CENTRE if corner_a else (width_cm or 0) - _CORNER_TO_CENTRE.conjugate()
-        return Frame(strip.centre - place * x_axis, x_axis, "one")
+        return TableFrame(strip.centre - place * x_axis, x_axis, "one")
     x_axis = cmath.rect(1, cmath.phase(rightwards))
     centres = np.array([strip.centre for strip in strips]) / x_axis
-    return Frame((complex(centres.real.min(), centres.imag.min()) - _CORNER_TO_CENTRE) * x_axis, x_axis, "none")
+    return TableFrame((complex(centres.real.min(), centres.imag.min()) - _CORNER_TO_CENTRE) * x_axis, x_axis, "none")

@@ -6,26 +6,20 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
 
-from calibration.camera import CENTRE, DISTORTION, EYE, LOG_FOCAL, VALUE_COUNT, Camera
+from calibration.camera import VALUE_COUNT, Camera, doubts_from, project, unproject
+from calibration.fitting import fit, softened
+from calibration.lens import Hints, ideal_camera, lens_residuals
+from calibration.strips import LENGTH_CM, WIDTH_CM
 from calibration.tags import UNIT_CORNERS, Tag
 
 CORNER_SIGMA_PX = 0.12  # the least doubt that a corner is given
-_DISTORTION_SIGMAS = np.array([0.15, 0.05, 0.008, 0.0008, 0.0008])
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What is known about the camera beforehand. From overhead, the picture alone hardly tells its height."""
-
-    focal_px: float | None = None
-    height_cm: float | None = None
+_SHAPE_SIGMAS_CM = np.array([0.3, 0.03, 0.01])  # of a strip's bow, slope and cupping, before the picture says how flat they lie
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Tags at known places on one flat, rigid sheet."""
+    """Tags at known places on one sheet."""
 
     tags: tuple[Tag, ...]
     centres_cm: np.ndarray
@@ -90,11 +84,7 @@ def _start(sheets: list[Sheet], tag_cm: float, size_wh: tuple[int, int], focal_p
         flat = [(corners - origins[0]) * into_first for corners in flat]
         poses = np.c_[as_points((origins - origins[0]) * into_first), turns - turns[0]]
     points_cm = as_points(np.concatenate(flat).ravel())
-    inner = np.array([[focal_px, 0, size_wh[0] / 2], [0, focal_px, size_wh[1] / 2], [0, 0, 1]])
-    pixels = np.vstack([tag.corners_px for tag in tags])
-    _, turn, shift = cv2.solvePnP(np.c_[points_cm, np.zeros(len(points_cm))], pixels, inner, np.zeros(4))
-    axes = cv2.Rodrigues(turn)[0]
-    return Camera.posed(size_wh, axes, -axes.T @ shift.ravel(), focal_px), poses
+    return ideal_camera(points_cm, np.vstack([tag.corners_px for tag in tags]), size_wh, focal_px), poses
 
 
 def _inward_px(tag: Tag) -> np.ndarray:
@@ -105,29 +95,12 @@ def _inward_px(tag: Tag) -> np.ndarray:
     return as_points((after + before) / abs((after * before.conj()).imag))
 
 
-def doubts_from(jacobian: np.ndarray) -> np.ndarray:
-    """Independent one-sigma changes of a camera's values, which are the first columns of a weighted Jacobian."""
-    scales = np.linalg.norm(jacobian, axis=0)
-    scaled = jacobian / scales
-    covariance = (np.linalg.pinv(scaled.T @ scaled, 1e-14, hermitian=True) / np.outer(scales, scales))[:VALUE_COUNT, :VALUE_COUNT]
-    spread = np.sqrt(np.diag(covariance)) + 1e-12
-    strengths, directions = np.linalg.eigh(covariance / np.outer(spread, spread))
-    return (directions * np.sqrt(np.maximum(strengths, 0))).T * spread
-
-
-def lens_residuals(values: np.ndarray, size_wh: tuple[int, int], hints: Hints) -> np.ndarray:
-    """How unlike an ordinary camera these values are, in sigmas."""
-    longer_px = max(size_wh)
-    return np.concatenate(
-        [
-            (values[CENTRE] - (np.array(size_wh) - 1) / 2) / (0.012 * longer_px),
-            values[DISTORTION] / _DISTORTION_SIGMAS,
-            [
-                (values[LOG_FOCAL] - np.log(hints.focal_px or 0.75 * longer_px)) / (0.04 if hints.focal_px else 0.35),
-                np.log(abs(values[EYE][2]) / hints.height_cm) / 0.015 if hints.height_cm else 0,
-            ],
-        ]
-    )
+def _paper(flat: np.ndarray, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where points of a strip lie on the plan, and how high, given its bow, slope and cupping. A bow draws its ends in."""
+    bow, slope, cup = np.moveaxis(shapes, -1, 0)[..., None]
+    along, across = flat.real / (LENGTH_CM / 2), flat.imag / (WIDTH_CM / 2)
+    heights = bow * along**2 + slope * along + cup * across**2 + np.maximum(-bow, 0)  # an arch stands on its ends
+    return flat - 2 / 3 * bow**2 * along**3 / (LENGTH_CM / 2), heights
 
 
 def _solve_from(camera: Camera, poses: np.ndarray, sheets: list[Sheet], tag_cm: float, hints: Hints) -> Solution:
@@ -137,54 +110,63 @@ def _solve_from(camera: Camera, poses: np.ndarray, sheets: list[Sheet], tag_cm: 
     centres = as_complex(np.vstack([sheet.centres_cm for sheet in sheets]))[:, None]
     seen_px, inward_px = np.array([tag.corners_px for tag in tags]), np.array([_inward_px(tag) for tag in tags])
     unit, surveyed = as_complex(UNIT_CORNERS), len(sheets) == 1
+    # After the camera's values: the tags' side, the print's stretch, the blur, each pose but the first, each strip's shape.
+    side, stretch, eaten = range(VALUE_COUNT, VALUE_COUNT + 3)
+    first_shape = eaten + 1 + poses[1:].size
 
-    def unpack(values: np.ndarray) -> np.ndarray:
-        return np.vstack([np.zeros(3), values[VALUE_COUNT + 2 :].reshape(-1, 3)])
+    def poses_in(values: np.ndarray) -> np.ndarray:
+        return np.c_[np.zeros((len(values), 3)), values[:, eaten + 1 : first_shape]].reshape(len(values), -1, 3)
 
     def misses(values: np.ndarray) -> np.ndarray:
-        view, (side_cm, eaten_px) = Camera(size_wh, values[:VALUE_COUNT]), values[VALUE_COUNT : VALUE_COUNT + 2]
-        pose = unpack(values)[sheet_of]
-        facing = 1.0
+        pose, square = poses_in(values)[:, sheet_of], unit * values[:, side, None, None]
         if surveyed:  # a survey gives centres only, so each tag may lie any way round
-            towards = as_complex(view.table_cm_from_px(seen_px)) @ unit.conj()
-            facing = np.nan_to_num(towards / abs(towards), nan=1)[:, None]
-        corners = (centres + unit * side_cm * facing) * np.exp(1j * pose[:, 2:]) + as_complex(pose[:, :2])[:, None]
-        return view.px_from_table_cm(as_points(corners)) + inward_px * eaten_px - seen_px
+            towards = as_complex(unproject(values, size_wh, seen_px.reshape(-1, 2))).reshape(len(values), -1, 4) @ unit.conj()
+            flat = centres + square * (towards / abs(towards))[..., None]
+            heights = np.zeros(flat.shape)
+        else:
+            printed = centres + square
+            printed += printed.conj() * values[:, stretch, None, None] / 2
+            flat, heights = _paper(printed, values[:, first_shape:].reshape(len(values), -1, 3)[:, sheet_of])
+        corners = flat * np.exp(1j * pose[..., 2:]) + as_complex(pose)[..., None]
+        pixels = project(values, size_wh, np.stack([corners.real, corners.imag, heights], -1).reshape(len(values), -1, 3))
+        return pixels.reshape(-1, *seen_px.shape) + inward_px * values[:, eaten, None, None, None] - seen_px
 
-    def residuals(values: np.ndarray, sigma_px: float) -> np.ndarray:
-        scaled = misses(values) / sigma_px
-        squared = (scaled**2).sum(-1, keepdims=True) / 9 + 1e-12
-        return np.concatenate(
-            [
-                (scaled * np.sqrt(2 * (np.sqrt(1 + squared) - 1) / squared)).ravel(),  # soft L1: a bad corner pulls gently
-                lens_residuals(values, size_wh, hints),
-                [(values[VALUE_COUNT] / tag_cm - 1) / (0.05 if surveyed else 0.005), values[VALUE_COUNT + 1] / 0.6],
-            ]
-        )
+    def residuals(values: np.ndarray) -> np.ndarray:
+        return np.c_[
+            softened(misses(values) / sigma_px, knee=10).reshape(len(values), -1),
+            lens_residuals(values, size_wh, hints),
+            (values[:, side] / tag_cm - 1) / (0.05 if surveyed else 0.005),
+            values[:, stretch] / 0.003,
+            values[:, eaten] / 0.6,
+            values[:, first_shape:] / np.tile(shape_sigmas, strips),
+        ]
 
-    values, sigma_px = np.r_[camera.values, tag_cm, 0, poses[1:].ravel()], 3.0
-    freedom = max(seen_px.size - len(values) + 6, 4)
-    for _ in range(3):  # each round learns how noisy the corners are
-        fit = least_squares(residuals, values, args=(sigma_px,), x_scale="jac", method="lm", ftol=1e-3, max_nfev=40 * len(values))
-        values, used_px = fit.x, sigma_px
-        typical_px = np.median(np.linalg.norm(misses(values), axis=-1)) / 1.177 * np.sqrt(seen_px.size / freedom)
-        sigma_px = max(float(typical_px), CORNER_SIGMA_PX)
-    doubts = doubts_from(fit.jac)
-    worst_px = np.linalg.norm(misses(values), axis=-1).max(1)
+    strips, sigma_px, shape_sigmas = 0 if surveyed else len(sheets), 3.0, _SHAPE_SIGMAS_CM
+    values = np.r_[camera.values, tag_cm, 0, 0, poses[1:].ravel(), np.zeros(3 * strips)]
+    for number in range(5):  # each round learns how noisy the corners are, and how flat the paper lies
+        found, used_px = fit(residuals, values), sigma_px
+        values, covariance = found.values, found.covariance
+        corner_rows, missed_px = found.jacobian[: seen_px.size], np.linalg.norm(misses(values[None])[0], axis=-1)
+        freedom = max(seen_px.size - float(((corner_rows @ covariance) * corner_rows).sum()), 4)
+        sigma_px = max(float(np.median(missed_px)) / 1.177 * np.sqrt(seen_px.size / freedom), CORNER_SIGMA_PX)
+        if strips and number:
+            learnt = 1 - np.diag(covariance)[first_shape:].reshape(-1, 3) / shape_sigmas**2
+            spread = (values[first_shape:].reshape(-1, 3) ** 2).sum(0) + (_SHAPE_SIGMAS_CM / 30) ** 2
+            shape_sigmas = np.minimum(np.sqrt(spread / (learnt.sum(0) + 0.1)), 2 * _SHAPE_SIGMAS_CM)
     return Solution(
-        Camera(size_wh, values[:VALUE_COUNT], doubts),
+        Camera(size_wh, values[:VALUE_COUNT], doubts_from(covariance)),
         sheets,
-        unpack(values),
-        dict(zip(tags, worst_px.tolist(), strict=True)),
+        poses_in(values[None])[0],
+        dict(zip(tags, missed_px.max(1).tolist(), strict=True)),
         sigma_px,
-        fit.cost + seen_px.size * np.log(used_px),
+        found.cost + seen_px.size * np.log(used_px),
     )
 
 
 def solve(sheets: list[Sheet], tag_cm: float, size_wh: tuple[int, int], hints: Hints) -> Solution | None:
     """The best fit to all the tags, or None if no camera above the table explains them. One sheet is a survey."""
     best: Solution | None = None
-    for focal_px in (hints.focal_px or 0.75 * max(size_wh), 0.45 * max(size_wh), 1.5 * max(size_wh)):
+    for focal_px in (hints.focal_for(size_wh), 0.45 * max(size_wh), 1.5 * max(size_wh)):
         try:
             with np.errstate(all="ignore"):
                 found = _solve_from(*_start(sheets, tag_cm, size_wh, focal_px), sheets, tag_cm, hints)

@@ -27,6 +27,7 @@ from rules.table.file import Model, Table
 from rules.table.position import Position
 from rules.table.ruleset import Ruleset
 from rules.table.schema import Strict, as_word, validated
+from rules.turn import Turn
 
 Check = Callable[[Any], Iterable[Finding]]  # it takes the system's own kind of position
 
@@ -51,6 +52,7 @@ class System:
     ruleset: ClassVar[type[Ruleset]] = Ruleset
     position: ClassVar[type[Position]] = Position
     given: ClassVar[type[Strict]] = Strict
+    turn: ClassVar[Turn] = Turn()
     checks: ClassVar[Mapping[str, Check]] = {
         "zone-of-control": check_zones,
         "coherency": check_coherency,

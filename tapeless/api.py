@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,12 @@ def ask(table: Name | Mapping[str, Any], question: str, *subjects: str, **given:
 
 
 def measure(
-    photo: Name, table: Name | Mapping[str, Any] | None = None, *, empty: Name | None = None, previous: Name | None = None
+    photo: Name,
+    table: Name | Mapping[str, Any] | None = None,
+    *,
+    empty: Name | None = None,
+    previous: Name | None = None,
+    also: Iterable[Name] = (),
 ) -> dict[str, Any]:
     """The table with the positions that a photo shows. Raises `InputError`."""
     from game.measuring import photo as measuring
@@ -39,5 +44,10 @@ def measure(
     position = load_position(table)
     bare, earlier = (read_picture(Path(name)) if name else None for name in (empty, previous))
     return measuring.measure(
-        read_picture(Path(photo)), position, Markers(), empty=bare, previous=earlier
+        read_picture(Path(photo)),
+        position,
+        Markers(),
+        empty=bare,
+        previous=earlier,
+        also=[read_picture(Path(name)) for name in also],
     ).position.table.to_json()

@@ -2,11 +2,39 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 SAMPLES = 96
+DISC = np.array([(r * np.cos(a), r * np.sin(a)) for r in (0.2, 0.5, 0.8) for a in np.arange(12) * np.pi / 6 + r])
+AXIS_ENDS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1.0)])
+RING = np.array([(np.cos(a), np.sin(a)) for a in np.arange(32) * np.pi / 16])
+
+
+class Outline(NamedTuple):
+    """A base on the table. `turn` is that of its length, in radians. The solver takes many as the rows of an array."""
+
+    x_cm: float
+    y_cm: float
+    turn: float
+    length_cm: float
+    width_cm: float
+
+    @property
+    def centre(self) -> np.ndarray:
+        return np.array([self.x_cm, self.y_cm])
+
+    @property
+    def sides_cm(self) -> np.ndarray:
+        return np.array([self.length_cm, self.width_cm])
+
+    def spots(self, pattern: np.ndarray, margin_cm: float = 0.0) -> np.ndarray:
+        """(N, 2) points of the unit disc, stretched over it."""
+        cos, sin = math.cos(self.turn), math.sin(self.turn)
+        return (pattern * (self.sides_cm / 2 + margin_cm)) @ np.array([(cos, sin), (-sin, cos)]) + self.centre
 
 
 @dataclass(frozen=True)
@@ -23,7 +51,7 @@ def _length(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def depth_inside(points: np.ndarray, outlines: np.ndarray, square: np.ndarray) -> np.ndarray:
-    """How far (..., N, K, 2) points lie inside (..., N, 5) outlines of x, y, turn, length and width."""
+    """How far (..., N, K, 2) points lie inside (..., N, 5) outlines."""
     x, y, turn, length, width = np.moveaxis(outlines, -1, 0)[..., None]
     dx, dy, cos, sin = points[..., 0] - x, points[..., 1] - y, np.cos(turn), np.sin(turn)
     along, across = np.abs(dx * cos + dy * sin), np.abs(dy * cos - dx * sin)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from game.commands import corrections, groups, play, setup
+from game.commands import calibrating, corrections, fates, groups, play, setup, turn
 from game.commands.base import Command
 from game.live.referee import Referee
 from rules.errors import InputError, suggestion
 from rules.table.schema import validated
 
-COMMANDS: dict[str, type[Command]] = setup.COMMANDS | groups.COMMANDS | corrections.COMMANDS | play.COMMANDS
+COMMANDS: dict[str, type[Command]] = {
+    name: command
+    for module in (calibrating, setup, groups, corrections, fates, play, turn)
+    for name, command in module.COMMANDS.items()
+}
 
 
 def parse(data: Any) -> Command:
@@ -24,8 +28,10 @@ def perform(referee: Referee, data: Any) -> str:
     """Returns a sentence that says what was done."""
     if isinstance(data, dict) and data.get("do") in ("undo", "redo"):
         return referee.undo(redo=data["do"] == "redo")
+    if data == {"do": "use-picture"}:
+        return referee.use_anyway()
     command, shown = parse(data), referee.shown
-    view = shown.glimpse.view if shown and shown.glimpse else None
+    view = shown.view if shown else None
     text = referee.change(command.event, lambda state: command.apply(state, view))
     if command.looks_again and not referee.state.playing:
         referee.look_again()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any, ClassVar
 
-from game.state import turns as activations
-from game.state.state import State
+from game.state import turns
+from game.state.judging import judged
+from game.state.readings import mildest
+from game.state.state import Ledger, State
 from rules.errors import InputError, suggestion
 from rules.table.file import Action, Group, Model
 from rules.table.schema import Strict, validated
@@ -63,10 +65,16 @@ def without(state: State, names: Collection[str]) -> State:
         others = {
             "target": action.target if action.target in known else None,
             "intermingled": [g for g in action.intermingled if g in known],
+            "combined": [g for g in action.combined if g in known],
         }
         return action.model_copy(update=keyed | loads | others)
 
-    sides = {group.side for group in groups}
+    def own(ledger: Ledger) -> dict[str, Any]:
+        lists = {key: [name for name in getattr(ledger, key) if name in known] for key in ("acted", "again", "withdrawn")}
+        actions = [purged(action) for action in ledger.actions if action.group in known]
+        return lists | {"actions": actions, "fallen": {name: seen for name, seen in ledger.fallen.items() if name in known}}
+
+    sides = {*state.table.sides, *(group.side for group in groups)}
     table = state.table.but(
         models=models,
         groups=groups,
@@ -76,15 +84,19 @@ def without(state: State, names: Collection[str]) -> State:
     )
     return state.but(
         table=table,
-        actions=[purged(action) for action in state.actions if action.group in known],
-        last_seen={name: at for name, at in state.last_seen.items() if name in known},
-        guessed=[name for name in state.guessed if name in known],
-        acted=[name for name in state.acted if name in known],
+        **own(state),
+        **{key: {name: at for name, at in getattr(state, key).items() if name in known} for key in ("last_seen", "knocks")},
+        **{key: [name for name in getattr(state, key) if name in known] for key in ("guessed", "bailing")},
+        previous=state.previous and state.previous.model_copy(update=own(state.previous)),
+        doubt=None if names else state.doubt,
+        overdue=[incident for incident in state.overdue if not set(incident.subjects) & set(names)],
     )
 
 
 def rejudged(state: State) -> State:
-    """After a correction, the action is inferred again unless a player named it."""
-    if not state.chosen and len(state.actions) == 1 and state.position.members[state.actions[0].group]:
-        state = activations.with_actions(state, [activations.mildest_action(state, state.actions[0], after_assault=False)[0]])
-    return state.judged()
+    """After a correction, the action is inferred again unless a player named it or is being asked about it."""
+    if len(state.actions) == 1 and not (state.chosen or state.excused):
+        (action,) = state.actions
+        if state.rules.actions[action.kind].guess == "activation" and (action.start or action.disembark):
+            state = turns.with_actions(state, [mildest(state, action)]) if state.position.members[action.group] else state
+    return judged(state)

@@ -1,4 +1,4 @@
-"""Commands that put right what the camera got wrong, and say what became of a model."""
+"""Commands that put right what the camera got wrong."""
 
 from __future__ import annotations
 
@@ -16,9 +16,13 @@ from game.measuring.tape import TAP_SIGMA_CM
 from game.state.state import State
 from rules.errors import InputError
 from rules.findings import listed
-from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Model, Point, unused_id
-from vision.detection.candidates import Candidate, Floors, find_candidates, place_bases
+from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Model, Point, Scenery, unused_id
+from vision.detection.detect import detect
+from vision.floors import Floors
+from vision.observation import Sighting
+from vision.tracking.places import places_of
 from vision.tracking.sizes import likely_bases, size_costs
+from vision.tracking.tracker import look_of
 from vision.view import View
 
 SNAP_CM = 1.5
@@ -27,21 +31,21 @@ _EDITABLE = PROFILE_KEYS | {"heading_deg", "facing_deg", "z_cm", "group", "tag",
 
 def _by_hand(state: State, view: View | None, at: Point) -> dict[str, Any]:
     """`at` is where a tap fell on the table's surface; the model stands on whatever floor lies under it."""
-    z_cm = Floors(state.table.terrain).under(view.camera, np.array(at))[0] if view else 0.0
-    x_cm, y_cm = view.camera.raised(np.array(at), z_cm).round(2).tolist() if view else at
+    z_cm = Floors(state.table.terrain).under(view.camera.viewpoint, np.array(at))[0] if view else 0.0
+    x_cm, y_cm = view.camera.viewpoint.raised(np.array(at), z_cm).round(2).tolist() if view else at
     return {"x_cm": x_cm, "y_cm": y_cm, "z_cm": z_cm, "sigma_cm": TAP_SIGMA_CM}
 
 
-def _base_under(state: State, view: View | None, at: Point) -> Candidate | None:
+def _base_under(state: State, view: View | None, at: Point) -> Sighting | None:
     if view is None:
         return None
     taken = np.array([state.position.shape(model).outline() for model in state.position.around(shapely.Point(at), 10)], object)
-    nearby = find_candidates(view, state.table, [(np.subtract(at, 9), np.add(at, 9))])
+    nearby = detect(view, state.table, boxes=[(np.subtract(at, 12), np.add(at, 12))]).sightings
     place = _by_hand(state, view, at)
     gaps = {
-        c: math.dist(c.centre, (place["x_cm"], place["y_cm"])) for c in nearby if not shapely.contains_xy(taken, *c.centre).any()
+        s: math.dist(s.centre, (place["x_cm"], place["y_cm"])) for s in nearby if not shapely.contains_xy(taken, *s.centre).any()
     }
-    return min((c for c in gaps if gaps[c] < max(SNAP_CM, c.outline[4] / 2)), key=gaps.__getitem__, default=None)
+    return min((s for s in gaps if gaps[s] < max(SNAP_CM, s.outline.width_cm / 2)), key=gaps.__getitem__, default=None)
 
 
 class Add(Command):
@@ -67,7 +71,7 @@ class Add(Command):
             base = fellows[int(size_costs([found], [model.size for model in fellows]).argmin())].base
         else:
             base = (
-                str(likely_bases([found])[0][0]) if found else Counter([m.base for m in fellows] or ["25"]).most_common(1)[0][0]
+                str(likely_bases([found])[0].base) if found else Counter([m.base for m in fellows] or ["25"]).most_common(1)[0][0]
             )
         # One that was looked for and not found is the likeliest to be this one.
         alike = sorted((m for m in fellows if m.base == base), key=lambda m: (not m.missing, m.x_cm is not None or m.removed))
@@ -76,15 +80,27 @@ class Add(Command):
         else:
             profile = alike[0].model_dump(include=PROFILE_KEYS, exclude_unset=True) if alike else {}
             model = Model(**profile | {"id": unused_id(f"{group.id}.", position.models), "group": group.id, "base": base})
-        place = asdict(place_bases(view.camera, [found], [model.size])[0]) if found and view else _by_hand(state, view, self.at)
-        model = model.but(**{key: float(value) for key, value in place.items()}, state="placed", missing=False)
-        state = state.but(
+        place = asdict(places_of([found], [model.size])[0]) if found else _by_hand(state, view, self.at)
+        model = model.but(
+            **{key: float(value) for key, value in place.items()}, state="placed", missing=False, look=found and look_of(found)
+        )
+        scenery = [piece for piece in state.table.scenery if math.dist((piece.x_cm, piece.y_cm), model.centre) > SNAP_CM]
+        state = state.with_table(scenery=scenery).but(
             spare=[spare for spare in state.spare if math.dist(spare.centre, model.centre) > SNAP_CM],
-            ignored=[spot for spot in state.ignored if math.dist(spot, model.centre) > SNAP_CM],
             snapshot=max(state.snapshot, 0),
             last_seen={key: at for key, at in state.last_seen.items() if key != model.id},
         )
         return rejudged(with_groups(state, group).with_models(model)), f"{model.id} was added"
+
+
+class Adopt(Command):
+    """Each base that belongs to no model joins the nearest group."""
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        for model in (spare := state.spare):
+            seeming = view.camera.viewpoint.seeming(np.array(model.centre), model.z_cm) if view else model.centre
+            state = Add(at=(seeming[0], seeming[1])).apply(state, view)[0]
+        return state.but(spare=[]), f"{len(spare)} added"
 
 
 class Drag(Command):
@@ -137,53 +153,9 @@ class Remove(Command):
 
     def apply(self, state: State, view: View | None) -> Outcome:
         models = models_named(state, self.models)
-        spots = [model.centre for model in models + state.spare * self.spare if model.x_cm is not None]
-        state = state.but(ignored=[*state.ignored, *spots], spare=state.spare * (not self.spare))
+        dismissed = [Scenery.like(model) for model in models + state.spare * self.spare if model.x_cm is not None]
+        state = state.with_table(scenery=[*state.table.scenery, *dismissed]).but(spare=state.spare * (not self.spare))
         return rejudged(without(state, self.models)), f"{listed(self.models) or 'The stray bases'} removed"
 
 
-class Kill(Command):
-    """Casualties. The findings stand as they were, since a gap that losses open is no breach."""
-
-    models: list[Id] = Field(min_length=1)
-
-    def apply(self, state: State, view: View | None) -> Outcome:
-        models = models_named(state, self.models)
-        last_seen = state.last_seen | {model.id: model.centre for model in models if model.x_cm is not None}
-        dead = [model.off_table(removed=True, missing=False, aboard=None) for model in models]
-        bailing = [model.but(aboard=None, missing=True) for model in state.table.models if model.aboard in self.models]
-        return state.but(last_seen=last_seen).with_models(*bailing, *dead), f"{listed(self.models)} destroyed"
-
-
-class Embark(Command):
-    """Models got into a transport: the nearest of their side, unless one is named."""
-
-    models: list[Id] = Field(min_length=1)
-    transport: Id | None = None
-
-    def apply(self, state: State, view: View | None) -> Outcome:
-        position, riders, loads = state.position, [], dict[str, str]()
-        for model in models_named(state, self.models):
-            at = model.centre if model.x_cm is not None else state.last_seen.get(model.id)
-            carriers = [
-                m
-                for m in position.standing
-                if "transport" in m.traits and m.id != model.id and not position.are_enemies(m, model)
-            ]
-            if not (carriers := models_named(state, [self.transport]) if self.transport else carriers):
-                raise InputError(f"{model.id} has no transport on the table; give a friend the trait 'transport'.")
-            carrier = min(carriers, key=lambda m: math.dist(m.centre, at) if at and m.x_cm is not None else 0)
-            judged = at and state.open and state.actions and state.actions[0].group in (model.group, carrier.group)
-            loads |= {model.id: carrier.id} if judged else {}
-            # While the action is judged, its position is where it was picked up.
-            place = {"x_cm": at[0], "y_cm": at[1]} if judged and at else {"x_cm": None, "y_cm": None}
-            riders.append(model.but(**place, aboard=carrier.id, missing=False, state=None, pixel=None))
-        actions = [action.model_copy(update={"embark": action.embark | loads}) for action in state.actions[:1]] + state.actions[
-            1:
-        ]
-        last_seen = {name: at for name, at in state.last_seen.items() if name not in self.models}
-        state = state.but(actions=actions, last_seen=last_seen).with_models(*riders)
-        return state.judged() if loads else state, f"{listed(self.models)} embarked"
-
-
-COMMANDS: dict[str, type[Command]] = {"add": Add, "drag": Drag, "edit": Edit, "remove": Remove, "kill": Kill, "embark": Embark}
+COMMANDS: dict[str, type[Command]] = {"add": Add, "drag": Drag, "edit": Edit, "remove": Remove, "adopt": Adopt}

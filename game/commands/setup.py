@@ -9,63 +9,17 @@ import numpy as np
 from pydantic import Field
 
 from game.commands.base import Command, Outcome, edited, without
+from game.commands.calibrating import only_in_setup
 from game.measuring.tape import TAP_SIGMA_CM
+from game.state.judging import judged
 from game.state.state import Anchor, State
 from rules.errors import InputError
-from rules.table.file import Id, Length, Objective, Point, Terrain, unused_id
-from rules.table.schema import Number, validated
-from vision.detection.candidates import Floors
+from rules.table.file import Id, Length, Objective, Point, Side, Terrain, unused_id
+from rules.table.schema import validated
+from vision.floors import Floors
 from vision.view import View
 
 _TRACE_SIGMA_CM = 0.25
-
-
-def _only_in_setup(state: State) -> None:
-    if state.playing:
-        raise InputError("The game has begun, so its calibration stays as it is; start a new game to change it.")
-
-
-class Corners(Command):
-    """Calibrates by the table's corners. An empty list goes back to the strips."""
-
-    looks_again: ClassVar[bool] = True
-    pixels: list[tuple[Number, Number]] = Field(max_length=4)
-
-    def apply(self, state: State, view: View | None) -> Outcome:
-        _only_in_setup(state)
-        if len(self.pixels) not in (0, 4):
-            raise InputError("A table has four corners; tap near left, near right, far right and far left.")
-        return state.but(
-            corners_px=self.pixels or None, anchor=None, empty=None
-        ), "The corners were marked" if self.pixels else "The strips are used"
-
-
-class KnownDistance(Command):
-    """Checks the scale against a tape, and corrects it for strips that were printed too small or too large."""
-
-    looks_again: ClassVar[bool] = True
-    between: tuple[Point, Point]
-    true_cm: Annotated[Number, Field(ge=10, le=1000)]
-
-    def apply(self, state: State, view: View | None) -> Outcome:
-        _only_in_setup(state)
-        measured, say = math.dist(*self.between), state.rules.say
-        if abs(measured - self.true_cm) <= 3 * TAP_SIGMA_CM + 0.002 * measured:
-            return state, f"The scale is right: {say(measured)} against your {say(self.true_cm)}"
-        if state.corners_px or not 0.85 < (factor := self.true_cm / max(measured, 1e-6)) < 1.15:
-            raise InputError(
-                f"That measures {say(measured)}, not {say(self.true_cm)}; check the two taps, the unit and the table's size."
-            )
-
-        def scaled(x: float, y: float) -> Point:
-            return round(x * factor, 3), round(y * factor, 3)
-
-        terrain = [
-            piece.model_copy(update={"outline_cm": [scaled(*at) for at in piece.outline_cm]}) for piece in state.table.terrain
-        ]
-        models = [m.but(**dict(zip(("x_cm", "y_cm"), scaled(*m.centre), strict=True))) for m in state.position.standing]
-        state = state.but(table=state.table.but(terrain=terrain), spacing_cm=state.spacing_cm * factor).with_models(*models)
-        return state, f"The strips were printed at {state.spacing_cm / 16:.1%}, and the scale is now corrected"
 
 
 class Trace(Command):
@@ -79,7 +33,7 @@ class Trace(Command):
     def apply(self, state: State, view: View | None) -> Outcome:
         outline = np.array(self.outline_cm)
         if view:
-            outline = view.camera.raised(outline, self.floor_cm)
+            outline = view.camera.viewpoint.raised(outline, self.floor_cm)
         if len(outline) == 2:  # two taps across a round piece
             angles = np.arange(20) * math.tau / 20
             outline = outline.mean(0) + math.dist(*outline) / 2 * np.c_[np.cos(angles), np.sin(angles)]
@@ -96,15 +50,14 @@ class Trace(Command):
             },
             name,
         )
-        return _relevelled(
-            state.but(table=state.table.but(terrain=[*state.table.terrain, piece])), view
-        ).judged(), f"{name} was traced"
+        return judged(_relevelled(state.with_table(terrain=[*state.table.terrain, piece]), view)), f"{name} was traced"
 
 
 class Resize(Command):
-    """Gives traced terrain its height and its floor. Its outline stays where it is in the picture."""
+    """Gives traced terrain its height, its floor and perhaps another kind. Its outline stays where it is in the picture."""
 
     id: Id
+    kind: Id | None = None
     height_cm: Length | None = None
     floor_cm: Annotated[Length, Field(le=40)] = 0
 
@@ -113,17 +66,25 @@ class Resize(Command):
             raise InputError(f"There is no terrain '{self.id}'.")
         outline = np.array(old.outline_cm)
         if view:
-            outline = view.camera.raised(view.camera.seeming(outline, old.floor_cm), self.floor_cm)
-        new = edited(old, {"outline_cm": outline.round(2).tolist(), "height_cm": self.height_cm, "floor_cm": self.floor_cm})
+            outline = view.camera.viewpoint.raised(view.camera.viewpoint.seeming(outline, old.floor_cm), self.floor_cm)
+        new = edited(
+            old,
+            {
+                "outline_cm": outline.round(2).tolist(),
+                "kind": self.kind or old.kind,
+                "height_cm": self.height_cm,
+                "floor_cm": self.floor_cm,
+            },
+        )
         table = state.table.but(terrain=[new if piece is old else piece for piece in state.table.terrain])
-        return _relevelled(state.but(table=table), view).judged(), f"{self.id} was changed"
+        return judged(_relevelled(state.but(table=table), view)), f"{self.id} was changed"
 
 
 class EmptyTable(Command):
     """The picture shows the terrain and no models, so whatever was found in it is scenery."""
 
     def apply(self, state: State, view: View | None) -> Outcome:
-        _only_in_setup(state)
+        only_in_setup(state)
         if not (state.picture and state.table.calibration):
             raise InputError("The camera is not calibrated yet; lay the strips or tap the corners first.")
         state = without(state, [model.id for model in state.table.models if model.group in state.guessed])
@@ -138,9 +99,9 @@ def _relevelled(state: State, view: View | None) -> State:
         return state
     floors, models = Floors(state.table.terrain), []
     for model in state.position.standing:
-        apparent = view.camera.seeming(np.array(model.centre), model.z_cm)
-        if model.state != "placed" and (z_cm := floors.under(view.camera, apparent)[0]) != model.z_cm:
-            x_cm, y_cm = view.camera.raised(apparent, z_cm).round(3).tolist()
+        apparent = view.camera.viewpoint.seeming(np.array(model.centre), model.z_cm)
+        if model.state != "placed" and (z_cm := floors.under(view.camera.viewpoint, apparent)[0]) != model.z_cm:
+            x_cm, y_cm = view.camera.viewpoint.raised(apparent, z_cm).round(3).tolist()
             models.append(model.but(x_cm=x_cm, y_cm=y_cm, z_cm=z_cm))
     return state.with_models(*models)
 
@@ -152,6 +113,20 @@ class PlaceObjective(Command):
         name = unused_id("objective-", [objective.id for objective in state.table.objectives])
         placed = Objective(id=name, x_cm=self.at[0], y_cm=self.at[1], sigma_cm=TAP_SIGMA_CM)
         return state.but(table=state.table.but(objectives=[*state.table.objectives, placed])), f"{name} was placed"
+
+
+class Hold(Command):
+    """Says who holds an objective, in a scenario that remembers it."""
+
+    id: Id
+    side: Side
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        if self.side not in state.position.sides or all(objective.id != self.id for objective in state.table.objectives):
+            raise InputError(f"There is no objective '{self.id}' for a side '{self.side}' to hold.")
+        held = {"holder": self.side, "disputed": False}
+        objectives = [o.model_copy(update=held) if o.id == self.id else o for o in state.table.objectives]
+        return state.with_table(objectives=objectives), f"{self.side} holds {self.id}"
 
 
 class Erase(Command):
@@ -169,7 +144,7 @@ class Erase(Command):
             action=None,
         )
         actions = [action.model_copy(update={"portal": None}) if action.portal == self.id else action for action in state.actions]
-        return _relevelled(state.but(table=table, actions=actions), view).judged(), f"{self.id} was removed"
+        return judged(_relevelled(state.but(table=table, actions=actions), view)), f"{self.id} was removed"
 
 
 class Begin(Command):
@@ -214,12 +189,11 @@ class Options(Command):
 
 
 COMMANDS: dict[str, type[Command]] = {
-    "corners": Corners,
-    "known-distance": KnownDistance,
     "trace": Trace,
     "resize": Resize,
     "empty-table": EmptyTable,
     "objective": PlaceObjective,
+    "hold": Hold,
     "erase": Erase,
     "begin": Begin,
     "options": Options,

@@ -11,6 +11,7 @@ from game.drawing.marks import Mark, area_marks, line_mark, side_tone, zone_mark
 from rules.findings import Truth, require
 from rules.geometry.shapes import Shape
 from rules.mechanics.coherency import links
+from rules.mechanics.edges import edge_line, has_edge
 from rules.mechanics.sight import Outlook, is_in, top_cm
 from rules.table.file import Model
 from rules.table.position import Position
@@ -127,18 +128,9 @@ def ring_marks(position: Position, models: list[Model], range_cm: float) -> Iter
 
 
 def _deployment(position: Position, models: list[Model]) -> Iterator[Mark]:
-    edge, rule, table = position.table.edges.get(position.side(models[0]) or ""), position.rules.scenario, _table(position)
-    if edge and rule:
-        _, _, width, depth = table.bounds
-        ends = {
-            "near": (0, 0, width, 0),
-            "far": (0, depth, width, depth),
-            "left": (0, 0, 0, depth),
-            "right": (width, 0, width, depth),
-        }[edge]
-        yield from area_marks(
-            "zone", shapely.LineString([ends[:2], ends[2:]]).buffer(rule.deployment) & table, tone=side_tone(position, models[0])
-        )
+    if (side := position.side(models[0])) and has_edge(position, side) and (rule := position.rules.scenario):
+        zone = edge_line(position, side).buffer(rule.deployment) & _table(position)
+        yield from area_marks("zone", zone, tone=side_tone(position, models[0]))
 
 
 LAYERS: dict[str, Callable[[Position, list[Model]], Iterator[Mark]]] = {

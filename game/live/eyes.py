@@ -1,122 +1,96 @@
-"""Keeps a game's pictures calibrated, and measures each settled one against the last."""
+"""Looks at a game's placed pictures: whether each is fit to use, and what is new in it."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from calibration.calibrate import Calibration
-from calibration.camera import Camera
-from calibration.errors import CalibrationError
-from game.measuring.photo import view_advice
+from game.live.placer import Placed, Placer, box_of
+from game.state.seeing import is_following
 from game.state.state import Anchor, State
-from game.storage.record import Record
-from rules.errors import InputError
-from rules.table.file import Table
-from vision.capture.pictures import Picture
+from rules.table.file import Model
 from vision.detection.changes import Change
-from vision.placing import markers as viewing
-from vision.placing.board import Registration
-from vision.placing.markers import Markers
-from vision.tracking.beliefs import Sighting
-from vision.tracking.following import follow
-from vision.tracking.observing import observe
+from vision.detection.detect import detect
+from vision.observation import Observation
+from vision.placing.quality import UNFAMILIAR, Fault, fault_in
+from vision.tracking.presence import is_in_view
 from vision.view import View
+
+_MARGIN_CM = 7.0  # round a change, within which bases are looked for
+_IN_PLACE, _IN_PLACE_CM = 0.6, 1.0  # the share of the models that a picture of this game shows where they were
+_YARDSTICKS = 2  # one for each camera
 
 
 @dataclass(frozen=True)
 class Glimpse:
-    """A picture with its camera. `calibration` is set when it came from markers, and so starts a new anchor."""
+    """A placed picture, and how it differs from the last one that was like it."""
 
-    view: View
-    calibration: Calibration | None = None
-    advice: tuple[str, ...] = ()
+    placed: Placed
+    change: Change | None = None
+
+    @property
+    def view(self) -> View:
+        return self.placed.view
+
+    @property
+    def fault(self) -> Fault | None:
+        reference = self.placed.reference
+        return fault_in(self.view, reference, self.change, self.placed.slipped) if reference else None
 
 
-def markers_of(state: State) -> Markers:
-    return Markers(corners_px=np.array(state.corners_px) if state.corners_px else None, spacing_cm=state.spacing_cm)
+def unfamiliar(state: State, observation: Observation) -> Fault | None:
+    """Strips say where the camera is, and not that this is the same game. On a plain cloth, only the models can."""
+    models = [model for model in state.position.standing if is_in_view(model, observation)]
+    found = [sighting.centre for sighting in observation.sightings if sighting.odds > 0]
+    in_place = sum(any(math.dist(centre, model.centre) < _IN_PLACE_CM for centre in found) for model in models)
+    return UNFAMILIAR if in_place < _IN_PLACE * len(models) else None
 
 
 @dataclass
 class Eyes:
-    """What is remembered between pictures. Anything here can be rebuilt from the record."""
+    """`yardsticks` are the latest views in which the believed position held, the newest last."""
 
-    record: Record
-    before: View | None = None
-    latest: View | None = None
-    looks: dict[str, np.ndarray] | None = None
-    _stored: dict[str, View] = field(default_factory=dict)
-    _registration: Registration | None = None
+    placer: Placer
+    yardsticks: list[View] = field(default_factory=list)
+    _empty: tuple[Anchor, View | None] | None = None
 
-    def stored_view(self, state: State, anchor: Anchor | None) -> View | None:
-        if anchor is None:
-            return None
-        calibration = Calibration(Camera.from_json(anchor.calibration), state.table.tags_cm or {})
-        known = self._stored.get(anchor.picture)
-        if known and np.array_equal(known.camera.values, calibration.camera.values):
-            return known
-        if (picture := self.record.picture(anchor.picture)) is None:
-            return None
-        return self.remember(state, anchor.picture, viewing.view_of(picture, state.table, calibration))
-
-    def remember(self, state: State, name: str, view: View) -> View:
-        wanted = {anchor.picture for anchor in (state.anchor, state.empty) if anchor}
-        self._stored = {key: kept for key, kept in self._stored.items() if key in wanted} | {name: view}
-        return view
-
-    def reset(self, state: State) -> None:
+    def reset(self, state: State) -> View | None:
         """Goes back to the state's own picture, after opening a game or an undo."""
+        calibration = state.table.calibration
         own = (
-            Anchor(picture=state.picture, calibration=state.table.calibration)
-            if state.picture and state.table.calibration
+            self.placer.stored_view(state, Anchor(picture=state.picture, calibration=calibration))
+            if state.picture and calibration
             else None
         )
-        self.before = self.latest = self.stored_view(state, own)
-        self.looks = None
+        self.yardsticks = [own] if own else []
+        return own
 
-    def _by_markers(self, picture: Picture, state: State) -> Glimpse:
-        found = viewing.by_markers(picture, state.table, markers_of(state))
-        if found.anchor != "both" and state.anchor and state.playing:
-            raise CalibrationError("The camera has moved, and strips A and B cannot be read: lay them in their corners again.")
-        view = viewing.view_of(picture, state.table, found)
-        return Glimpse(view, found, (*found.advice, *view_advice(view, state.table)))
+    def keep(self, view: View) -> None:
+        others = [old for old in self.yardsticks if not old.camera.viewpoint.is_near(view.camera.viewpoint)]
+        self.yardsticks = [*others, view][-_YARDSTICKS:]
 
-    def _by_mat(self, picture: Picture, state: State) -> Glimpse:
-        anchor = self.stored_view(state, state.anchor) or self.before
-        if anchor is None:
-            raise CalibrationError("The game's pictures are missing: lay the strips down again.")
-        if self._registration is None or self._registration.anchor is not anchor:
-            self._registration = Registration(anchor)
-        return Glimpse(self._registration.register(picture, self.latest.camera if self.latest else None))
+    def glimpse(self, placed: Placed, state: State) -> Glimpse:
+        if not self.yardsticks or (placed.calibration and not state.playing):
+            return Glimpse(placed)
+        here = placed.view.camera.viewpoint
+        before = next((old for old in self.yardsticks if old.camera.viewpoint.is_near(here)), self.yardsticks[-1])
+        return Glimpse(placed, Change(before, placed.view))
 
-    def calibrate(self, picture: Picture, state: State) -> Glimpse:
-        """In play the mat comes first, so that a kicked strip moves nothing. In set-up the strips do. Raises `InputError`."""
-        ways = [self._by_markers] if state.anchor is None else [self._by_mat, self._by_markers]
-        if state.anchor and state.corners_px:
-            ways = [self._by_mat]  # the corners were tapped on one picture only
-        failures = []
-        for way in ways if state.playing else ways[::-1]:
-            try:
-                return way(picture, state)
-            except CalibrationError as error:
-                failures.append(error)
-        raise InputError(str(failures[0]))
+    def _empty_view(self, state: State) -> View | None:
+        if state.empty and (self._empty is None or self._empty[0] != state.empty):
+            self._empty = state.empty, self.placer.stored_view(state, state.empty)
+        view = self._empty[1] if state.empty and self._empty else None
+        return view and (view if np.array_equal(view.table or (), box_of(state) or ()) else replace(view, table=box_of(state)))
 
-    def is_reached_over(self, view: View, state: State) -> bool:
-        tags_cm = (state.table.tags_cm or {}).values()
-        return self.before is not None and Change(self.before.coarse, view.coarse).reaches_in(tags_cm)
+    def observe(self, glimpse: Glimpse, state: State, recheck: list[Model]) -> Observation:
+        """From where the last picture was taken, only what has changed is searched."""
+        change = glimpse.change if is_following(state) else None
+        nearby = change and change.same_viewpoint and not glimpse.placed.calibration
+        boxes = change.boxes(_MARGIN_CM + _widest_cm(state), [np.array(m.centre) for m in recheck]) if change and nearby else None
+        return detect(glimpse.view, state.table, change=change, empty=self._empty_view(state), boxes=boxes)
 
-    def measure(self, view: View, state: State, table: Table, recheck: list[str]) -> Sighting:
-        empty = self.stored_view(state, state.empty)
-        if empty:
-            empty = replace(empty, low_cm=view.low_cm, high_cm=view.high_cm) if (empty.high_cm != view.high_cm).any() else empty
-        if self.before is None or (self.before.high_cm != view.high_cm).any() or not (state.playing and table.models):
-            return observe(
-                view,
-                table,
-                empty=empty,
-                ignore=state.ignored,
-                adopt=not state.playing and bool(state.guessed or not table.models),
-            )
-        return follow(view, self.before, table, empty=empty, looks=self.looks, recheck=recheck, ignore=state.ignored)
+
+def _widest_cm(state: State) -> float:
+    return max((model.size.reach_cm for model in state.table.models), default=0) / 2

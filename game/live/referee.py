@@ -6,85 +6,70 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from calibration.calibrate import Calibration
 from calibration.tags import Tag, find_tags
-from game.live.eyes import Eyes, Glimpse
-from game.state import turns as activations
+from game.live.eyes import Eyes, Glimpse, unfamiliar
+from game.live.framing import reframed
+from game.live.placer import Placed, Placer
+from game.measuring.advice import view_advice
+from game.state.seeing import Seen, after_seeing, is_following
 from game.state.state import Anchor, State
-from game.storage.record import Record, patch_between
+from game.storage.record import QUIET, Record, jpeg_of, patch_between
 from rules.errors import InputError
-from rules.findings import listed
 from rules.reading import checked_position, ruleset_values
-from rules.table.file import Table
 from rules.table.position import Position
 from vision.capture.pictures import Picture
-from vision.placing import markers as viewing
-from vision.tracking.beliefs import Sighting
+from vision.observation import Observation
+from vision.placing.markers import with_calibration, with_camera
+from vision.placing.quality import Fault
+from vision.view import View
+
+MOST_VIEWS = 4
+
+
+class UnfitPictureError(InputError):
+    """The picture was placed, and changed nothing."""
 
 
 @dataclass(frozen=True)
 class Shown:
-    """The newest settled picture. Without a `glimpse` it could not be calibrated, and `trouble` says why."""
+    """The newest settled picture. Without a `view` it could not be calibrated, and `trouble` says why."""
 
-    number: int
     time_s: float
     picture: Picture
-    glimpse: Glimpse | None
+    view: View | None
+    calibration: Calibration | None = None
+    advice: tuple[str, ...] = ()
     trouble: str = ""
 
     @cached_property
     def tags(self) -> tuple[Tag, ...]:
-        calibration = self.glimpse and self.glimpse.calibration
-        return calibration.tags if calibration else tuple(find_tags(self.picture.grey))
+        return self.calibration.tags if self.calibration else tuple(find_tags(self.picture.grey))
+
+
+@dataclass(frozen=True)
+class Taken:
+    """How a picture came. One that is `dispensable` and cannot be placed leaves the last good one on show."""
+
+    deliberate: bool = True  # a photo, and not a stream's frame
+    dispensable: bool = False
+    name: str = ""  # in a folder of photos
+    wait_for_hands: bool = False
+    recheck: bool = False  # those that have just moved are measured again
+    also: bool = False  # it is another view of the position on show
+    anyway: bool = False  # a player has overruled its fault
+
+
+_A_PHOTO = Taken()
 
 
 def new_game(position: Position, name: str = "", *, playing: bool = False) -> State:
-    table = position.table.but(action=None)
+    table = position.table.but(action=None, declared=position.table.declared)
     return State(name=name, table=table, ruleset=ruleset_values(table.ruleset), playing=playing)
-
-
-def _without_guesses(state: State) -> Table:
-    """In set-up, groups are proposed afresh from each picture until a player confirms one, and again when an army is added."""
-    table = state.table
-    unsought = any(m.x_cm is None and not (m.missing or m.aboard or m.removed) for m in table.models)
-    if state.playing or not (unsought or len(state.guessed) == len(table.groups)):
-        return table
-    models = [model for model in table.models if model.group not in state.guessed]
-    return table.but(models=models, groups=[group for group in table.groups if group.id not in state.guessed])
-
-
-def _with_sides(state: State) -> State:
-    """A proposed group joins the side that has no army yet, or else the side of its nearest neighbour."""
-    position, groups = state.position, []
-    sided = [model for model in position.standing if position.side(model)]
-    sides = {group.side for group in state.table.groups if group.side}
-    for group in state.table.groups:
-        if not group.side and group.id in state.guessed and sided and position.members[group.id]:
-            nearest = position.side(position.nearest(position.members[group.id][:1], sided)[1])
-            group = group.model_copy(update={"side": nearest if len(sides) > 1 else "near" if "far" in sides else "far"})
-        groups.append(group)
-    return state.but(table=state.table.but(groups=groups))
-
-
-def _believing(before: State, sighting: Sighting, known_groups: set[str]) -> State:
-    table = sighting.table
-    guessed = [g.id for g in table.groups if g.id not in known_groups or g.id in before.guessed]
-    after = activations.without_parked(before, _with_sides(before.but(table=table, guessed=guessed)))
-    earlier = {model.id: model.centre for model in before.position.standing}
-    absent = {model.id for model in after.table.models if model.x_cm is None and not model.aboard}
-    last_seen = {name: at for name, at in (before.last_seen | earlier).items() if name in absent}
-    return after.but(last_seen=last_seen, spare=sighting.spare if sighting.spare or not before.playing else before.spare)
-
-
-def _news(before: State, after: State) -> str:
-    was, now = ({model.id for model in state.position.standing} for state in (before, after))
-    parts = [f"{listed(sorted(names))} {verb}" for names, verb in ((was - now, "vanished"), (now - was, "appeared")) if names]
-    if not parts and (activations.shifts(before, after) or after.spare != before.spare):
-        return "the table changed"
-    return "; ".join(parts)
 
 
 def _checked(state: State) -> State:
@@ -94,14 +79,20 @@ def _checked(state: State) -> State:
     return state
 
 
+def _covered(state: State) -> set[str]:
+    return {model.id for model in state.table.models if model.state == "hidden"}
+
+
 class Referee:
-    """Safe to call from several threads. Pictures are measured outside the lock, so a tap never waits for the camera."""
+    """Safe to call from several threads. Pictures are measured and judged outside the lock, which is held only to commit."""
 
     def __init__(self, folder: Path, start: Callable[[], State]) -> None:
         self.record = Record(folder)
-        self.lock, self._seeing, self._eyes = threading.RLock(), threading.Lock(), Eyes(self.record)
+        self.lock, self._seeing, self._eyes = threading.RLock(), threading.RLock(), Eyes(Placer(self.record))
         self.version = 0
         self.shown: Shown | None = None
+        self.unfit: tuple[Picture, Fault] | None = None  # the newest picture, if it was not used
+        self._views: list[Observation] = []  # of the position on show
         try:
             if not self.record.done:
                 self.record.append("started", "The game was set up", start().to_json())
@@ -112,16 +103,15 @@ class Referee:
         self._rewind()
 
     def _rewind(self) -> None:
-        self._eyes.reset(self.state)
-        if view := self._eyes.latest:
-            self._show(view.picture, Glimpse(view), time_s=self.record.done[-1].time_s)
+        self._views = []
+        if view := self._eyes.reset(self.state):
+            self._show(Shown(self.record.done[-1].time_s, view.picture, view))
 
-    def _show(self, picture: Picture, glimpse: Glimpse | None, trouble: str = "", time_s: float | None = None) -> None:
-        self.version += 1
-        self.shown = Shown(self.version, time_s or time.time(), picture, glimpse, trouble)
+    def _show(self, shown: Shown | None, unfit: tuple[Picture, Fault] | None = None) -> None:
+        with self.lock:
+            self.shown, self.unfit, self.version = shown, unfit, self.version + 1
 
-    def _commit(self, kind: str, text: str, state: State) -> None:
-        data = state.to_json()
+    def _commit(self, kind: str, text: str, state: State, data: dict[str, object]) -> None:
         self.record.append(kind, text, patch_between(self.record.state, data))
         self.state, self.version = state, self.version + 1
 
@@ -129,98 +119,121 @@ class Referee:
         """Applies a player's command. It is checked as a stored game would be, so a bad one changes nothing."""
         with self.lock:
             state, text = edit(self.state)
-            self._commit(kind, text, _checked(state))
+            self._commit(kind, text, state := _checked(state), state.to_json())
             return text
 
     def undo(self, *, redo: bool = False) -> str:
-        with self.lock:
-            if not (self.record.undone if redo else self.record.done[1:]):
-                raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
-            step = (self.record.undone if redo else self.record.done)[-1]
-            self.record.append("redo" if redo else "undo", step.text, {})
-            before, self.state, self.version = self.state, State.from_json(self.record.state), self.version + 1
-            if before.picture != self.state.picture:
+        """What the camera has seen since a player's step is seen again, so that it does not go with the step."""
+        with self._seeing:
+            with self.lock:
+                if (step := self.record.to_redo if redo else self.record.to_undo) is None:
+                    raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
+                had_seen, shown = self.record.done[-1].kind == QUIET, self.shown
+                self.record.append("redo" if redo else "undo", step.text, {})
+                before, self.state, self.version = self.state, State.from_json(self.record.state), self.version + 1
+            if had_seen or before.picture != self.state.picture:
                 self._rewind()
+                if step.kind != "observed" and had_seen and shown:
+                    with contextlib.suppress(InputError):
+                        self.see(shown.picture, Taken(dispensable=True))
             return f"{'Redone' if redo else 'Undone'}: {step.text}"
 
-    def _last_snapshot(self) -> State:
-        steps = (step for step in reversed(self.record.done) if step.state["snapshot"] < self.state.snapshot)
-        return State.from_json(next(steps).state)
-
-    def see(
-        self,
-        picture: Picture,
-        *,
-        wait_for_hands: bool = False,
-        recheck: bool = False,
-        photo_name: str = "",
-        dispensable: bool = False,
-    ) -> str | None:
-        """Takes in a settled picture. Returns what happened, which is usually nothing, or None if an arm is in the way.
-
-        In play, a `dispensable` picture that cannot be calibrated leaves the last good one on show.
-        """
+    def see(self, picture: Picture, taken: Taken = _A_PHOTO) -> str | None:
+        """Takes in a settled picture. Returns what happened, which is usually nothing, or None if an arm is in the way."""
         with self._seeing:
             try:
-                glimpse = self._eyes.calibrate(picture, self.state)
-                if wait_for_hands and self._eyes.is_reached_over(glimpse.view, self.state):
-                    return None
-                while (text := self._take_in(glimpse, recheck, photo_name)) is None:
-                    pass  # a player changed the game meanwhile, and their word comes first
+                last = self._eyes.yardsticks[-1].camera if self._eyes.yardsticks else None
+                placed = self._eyes.placer.place(picture, self.state, last, same_frame=taken.also)
             except InputError as error:
-                if not (dispensable and self.state.playing and self.shown):
-                    with self.lock:
-                        self._show(picture, None, str(error))
+                if not (taken.dispensable and (self.state.playing or taken.also) and self.shown):
+                    self._show(Shown(time.time(), picture, None, trouble=str(error)))
                 raise
+            glimpse, tags_cm = self._eyes.glimpse(placed, self.state), (self.state.table.tags_cm or {}).values()
+            if taken.wait_for_hands and glimpse.change and glimpse.change.reaches_in(tags_cm):
+                return None
+            self._refuse(picture, taken, glimpse.fault)
+            while (text := self._take_in(glimpse, taken)) is None:
+                pass  # a player changed the game meanwhile, and their word comes first
             return text
 
-    def _take_in(self, glimpse: Glimpse, recheck: bool, photo_name: str) -> str | None:
-        before, view, eyes = self.state, glimpse.view, self._eyes
-        table = _without_guesses(before)
-        if glimpse.calibration:
-            table = viewing.with_calibration(table, glimpse.calibration)
-        sighting = eyes.measure(view, before, table, [model.id for model in before.position.movers] if recheck else [])
-        after = _believing(before, sighting, {group.id for group in table.groups})
+    def _refuse(self, picture: Picture, taken: Taken, fault: Fault | None) -> None:
+        if fault and not taken.anyway:
+            if not (self.unfit and self.unfit[1] == fault) or taken.deliberate:
+                self._show(self.shown, (picture, fault))
+            self.unfit = picture, fault
+            raise UnfitPictureError(fault.text)
+
+    def _calibrated(self, state: State, placed: Placed) -> State:
+        """The game in the frame of a new calibration."""
+        if not (calibration := placed.calibration) or (state.playing and state.anchor):
+            return state
+        table, old = state.table, next((view for view in self._eyes.yardsticks if view.picture is placed.view.picture), None)
+        if old:
+            table = reframed(table, old.camera, calibration.camera)
+        elif calibration.tie == "none" and not state.playing:  # nothing says where anything was in this frame
+            table = table.but(terrain=[], objectives=[], scenery=[], models=[model.off_table() for model in table.models])
+        return state.but(table=with_calibration(table, calibration, is_reframed=old is not None))
+
+    def _take_in(self, glimpse: Glimpse, taken: Taken) -> str | None:
+        before, placed, view = self.state, glimpse.placed, glimpse.view
+        state = self._calibrated(before, placed)
+        observation = self._eyes.observe(glimpse, state, state.position.movers if taken.recheck else [])
+        if placed.calibration and is_following(state):
+            self._refuse(view.picture, taken, unfamiliar(state, observation))
+        views = [*self._views[: MOST_VIEWS - 1], observation] if taken.also else [observation]
+        seen = after_seeing(state, views)
+        if not self._record(before, seen, placed, taken):
+            return None
+        # A picture with something in the way is no yardstick for the next.
+        if seen.text or taken.deliberate or not is_following(before) or _covered(seen.state) <= _covered(before):
+            self._eyes.keep(view)
+        self._views = views
+        if taken.also and self.shown:
+            self._show(self.shown)
+        else:
+            advice = (*placed.calibration.advice, *view_advice(view, state.table)) if placed.calibration else None
+            kept = self.shown.advice if self.shown else ()
+            self._show(Shown(time.time(), view.picture, view, placed.calibration, kept if advice is None else advice))
+        return seen.text
+
+    def _record(self, before: State, seen: Seen, placed: Placed, taken: Taken) -> bool:
+        """False if the game changed meanwhile."""
+        view, state, placer = placed.view, seen.state, self._eyes.placer
+        anchors = placed.calibration is not None and not (before.playing and before.anchor)
+        grows = not anchors and (taken.deliberate or bool(seen.text)) and placer.adds_to_the_board(before, view)
+        jpeg = jpeg_of(view.picture) if seen.text or anchors or taken.deliberate or not self._eyes.yardsticks else None
+        if jpeg:
+            here = Anchor(picture=(name := self.record.picture_name()), calibration=view.camera.to_json())
+            state = state if taken.also else state.but(picture=name, table=with_camera(state.table, view))
+            state = state.but(
+                anchor=here if anchors else state.anchor,
+                references=[] if anchors else [*state.references, *[here] * grows],
+                empty=here if state.snapshot < 0 else state.empty,
+                photos_taken=[*state.photos_taken, *[taken.name] * bool(taken.name)],
+            )
+        if (data := state.to_json()) == self.record.state:
+            return self.state is before
+        if jpeg:
+            self.record.keep_picture(name, jpeg)
         with self.lock:
             if self.state is not before:
-                return None
-            after, text = activations.after_moves(before, after, self._last_snapshot)
-            if before.snapshot < 0 and after.position.standing:
-                after, text = after.but(snapshot=0), f"{len(after.position.standing)} models found"
-            newly_hidden = {m.id for m in after.table.models if m.state == "hidden"} - {
-                m.id for m in before.table.models if m.state == "hidden"
-            }
-            after, text = (after.judged(), text) if text else (after, _news(before, after))
-            if text or glimpse.calibration or eyes.before is None:
-                name, camera = self.record.keep_picture(view.picture), view.camera.to_json()
-                here = Anchor(picture=name, calibration=camera)
-                after = after.but(
-                    picture=name,
-                    table=after.table.but(calibration=camera),
-                    anchor=here if glimpse.calibration else after.anchor,
-                    empty=here if after.snapshot < 0 else after.empty,
-                    photos_taken=[*after.photos_taken, *[photo_name] * bool(photo_name)],
-                )
-                self._commit("observed", text or "The camera was calibrated", after)
-                eyes.remember(after, name, view)
-            else:
-                self.state = after  # nudges and covered models go into the record with the next event
-            if text or not newly_hidden or eyes.before is None:  # a picture with an arm in it is no yardstick for the next
-                eyes.before = view
-            eyes.latest, eyes.looks = view, sighting.looks
-            self._show(
-                view.picture,
-                glimpse
-                if glimpse.calibration or not self.shown or not self.shown.glimpse
-                else replace(glimpse, advice=self.shown.glimpse.advice),
-            )
-            return text
+                return False
+            loud = bool(seen.text) or anchors
+            self._commit("observed" if loud else QUIET, seen.text or "The camera was calibrated" * anchors, state, data)
+        if anchors or grows:
+            placer.remember(name, view)
+        return True
+
+    def use_anyway(self) -> str:
+        if not self.unfit:
+            raise InputError("No picture is waiting; take another.")
+        return self.see(self.unfit[0], Taken(dispensable=True, anyway=True)) or "Nothing has moved"
 
     def look_again(self) -> None:
         """Measures the newest picture afresh, after a change to the set-up."""
         if shown := self.shown:
             with contextlib.suppress(InputError):  # `shown` carries the trouble
-                self.see(shown.picture)
+                self.see(shown.picture, Taken(deliberate=False, anyway=True))
 
     def close(self) -> None:
         with self.lock:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from game.live.referee import Referee
+from game.live.referee import Referee, Taken
 from game.storage.files import StorageError
 from rules.errors import InputError
 from vision.capture.settling import Settler
@@ -53,7 +53,9 @@ class Watcher:
             self._reached_since_s = frame.time_s
         patient = not frame.deliberate and frame.time_s - self._reached_since_s < HAND_PATIENCE_S
         try:
-            text = self.referee.see(picture, wait_for_hands=patient, recheck=phase == "again", photo_name=frame.name)
+            text = self.referee.see(
+                picture, Taken(frame.deliberate, name=frame.name, wait_for_hands=patient, recheck=phase == "again")
+            )
         except InputError as error:
             if isinstance(error, StorageError):
                 self.source.again_later(frame, str(error))

@@ -16,7 +16,8 @@ from calibration.camera import Camera
 from calibration.strips import LETTERS
 from calibration.tags import Tag, find_tags
 from game.drawing.annotate import encoded
-from game.measuring.photo import view_advice
+from game.measuring.advice import view_advice
+from game.measuring.photo import calibrated
 from game.state.state import State
 from rules.errors import InputError
 from rules.table.file import Table
@@ -51,7 +52,7 @@ def expected_accuracy(view: View) -> dict[str, float]:
 def examine_picture(picture: Picture, table: Table) -> dict[str, Any]:
     found: dict[str, Any] = {"size_px": picture.size_wh}
     try:
-        calibration = viewing.calibrated(picture, table, Markers())
+        calibration = calibrated(picture, table, Markers())
     except InputError as error:
         return found | {"strips": strips_seen(tuple(find_tags(picture.grey))), "advice": [str(error)]}
     view = viewing.view_of(picture, table, calibration)

@@ -1,24 +1,32 @@
-"""From one photo to a position."""
+"""From one photo, and any others of the same position, to a table file."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from calibration.calibrate import Calibration
+from calibration.errors import CalibrationError, MirroredError, NoMarkersError
+from game.measuring.advice import belief_advice, view_advice
 from rules.errors import InputError
-from rules.findings import listed
 from rules.table.file import Table
 from rules.table.position import Position
 from vision.capture.pictures import Picture
-from vision.detection.tagged import smallest_tag_cm
-from vision.placing import markers as viewing
-from vision.placing.markers import Markers
-from vision.tracking.beliefs import Sighting
-from vision.tracking.following import follow
-from vision.tracking.observing import observe
+from vision.detection.changes import Change
+from vision.detection.detect import detect
+from vision.floors import Floors
+from vision.outlines import RING
+from vision.placing.board import place
+from vision.placing.known import by_rough_scale
+from vision.placing.markers import Markers, by_markers, stored_camera, view_of, with_calibration, with_camera
+from vision.placing.quality import fault_in
+from vision.placing.reference import Reference
+from vision.tracking.costs import LIKELY_ODDS
+from vision.tracking.tracker import Belief, Tracker
 from vision.view import View
 
 
@@ -29,12 +37,58 @@ class Measurement:
     advice: tuple[str, ...]
 
 
+def calibrated(picture: Picture, table: Table, markers: Markers) -> Calibration:
+    """By the picture's own markers. Raises `InputError`."""
+    try:
+        return by_markers(picture, table, markers)
+    except NoMarkersError as error:
+        lifted = "The strips cannot be read; if they were lifted, give the picture that the table file came from as --previous."
+        raise InputError(lifted if table.calibration else f"{error} With no strips, give a base's size as --known.") from None
+    except CalibrationError as error:
+        raise InputError(str(error)) from None
+
+
+def _calibrated_earlier(previous: Picture, table: Table, markers: Markers) -> Calibration:
+    """By its own markers, or else by the calibration that the table file holds for it."""
+    stored = stored_camera(table)
+    try:
+        return by_markers(previous, table, markers)
+    except CalibrationError as error:
+        if stored is None or stored.size_wh != previous.size_wh:
+            raise InputError(f"The previous picture cannot be calibrated. {error}") from None
+        return Calibration(stored, table.tags_cm or {})
+
+
+def _like(picture: Picture, table: Table, markers: Markers, earlier: Calibration, reference: Reference) -> Calibration:
+    """In the frame of an earlier picture: by the board, or else by markers that have not been moved. Raises `InputError`."""
+    try:
+        return replace(
+            earlier, camera=place(picture, [reference], reference.table, reference.camera).view.camera, advice=(), tags=()
+        )
+    except CalibrationError as error:
+        unknown = InputError(str(error))
+    try:
+        found = None if markers.is_for_one_picture else by_markers(picture, table.but(tags_cm=earlier.tags_cm), markers)
+    except CalibrationError as error:
+        raise InputError(str(error)) if isinstance(error, MirroredError) else unknown from None
+    shared = found.tags_cm.keys() & earlier.tags_cm.keys() if found and found.tie == "both" else set()
+    if found and len(shared) > 4 and all(math.dist(found.tags_cm[tag], earlier.tags_cm[tag]) < 0.5 for tag in shared):
+        return found
+    raise unknown
+
+
 def _calibrated(picture: Picture, table: Table, markers: Markers, previous: Picture | None) -> tuple[Calibration, View | None]:
+    """Known sizes are in the new picture, and the other markers in either."""
     if previous is None:
-        return viewing.calibrated(picture, table, markers), None
-    earlier = viewing.calibrated_earlier(previous, table, markers)
-    before = viewing.view_of(previous, table, earlier)
-    return viewing.calibrated_like(picture, table, markers, earlier, before), before
+        return calibrated(picture, table, markers), None
+    if markers.is_by_known_sizes:
+        raise InputError("--known starts a new frame, and --previous keeps an old one; give one of them.")
+    earlier = _calibrated_earlier(previous, table, markers)
+    before = view_of(previous, table, earlier)
+    found = _like(picture, table, markers, earlier, reference := Reference(before))
+    if fault := fault_in(View(picture, found.camera, before.table), reference):
+        raise InputError(fault.text)
+    return found, before
 
 
 def locate(
@@ -52,54 +106,74 @@ def locate(
     return points_cm, calibration
 
 
-def sighting_advice(sighting: Sighting) -> list[str]:
-    """What a player should check, in as few sentences as will do."""
-    models, advice = sighting.table.models, []
-    if missing := Counter(model.group or model.id for model in models if model.missing):
-        advice.append(f"Not found: {listed(f'{count} of {group}' for group, count in missing.items())}.")
-    if hidden := [model.id for model in models if model.state == "hidden"]:
-        advice.append(f"Not seen, and kept in place: {listed(hidden)}.")
-    if doubtful := [model.id for model in models if model.doubtful]:
-        advice.append(f"Please confirm: {listed(doubtful)}.")
-    if sighting.spare:
-        places = listed(f"({model.centre[0]:.0f}, {model.centre[1]:.0f})" for model in sighting.spare)
-        advice.append(f"Left out, as the table file has no model for them: what look like bases at {places} cm.")
-    return advice
+def _from_pixels(view: View, table: Table) -> Table:
+    """A model may be pointed out by its `pixel` alone."""
+    floors, models = Floors(table.terrain), []
+    for model in table.models:
+        if model.x_cm is None and model.pixel and np.isfinite(point := view.camera.table_cm_from_px(np.array(model.pixel))).all():
+            z_cm = floors.under(view.camera.viewpoint, point)[0]
+            x_cm, y_cm = view.camera.viewpoint.raised(point, z_cm).round(3).tolist()
+            model = model.but(x_cm=x_cm, y_cm=y_cm, z_cm=z_cm)
+        models.append(model)
+    return table.but(models=models)
 
 
-def view_advice(view: View, table: Table) -> list[str]:
-    grid, advice = view.grid_cm(), []
-    if table.width_cm and len(grid) < 73:
-        advice.append("Part of the table is outside the picture: move the camera back.")
-    if len(grid) and np.median(view.camera.px_per_cm(grid)) < 5:
-        advice.append("The picture is too coarse for small bases: move closer, or raise the camera's resolution.")
-    if len(grid) and np.median(np.linalg.norm(view.camera.lean(grid), axis=1)) > 1.3:
-        advice.append("The camera is low, so models hide each other's bases: raise it.")
-    if len(grid) and any(model.tag for model in table.models):
-        advice.append(f"This camera reads model tags of {smallest_tag_cm(view.camera, grid):g} cm or more anywhere on the table.")
-    return advice
+def _tracked(views: list[View], table: Table, empty: View | None, before: View | None) -> Belief:
+    if not (before and any(model.x_cm is not None for model in table.models)):
+        return Tracker(_from_pixels(views[0], table)).survey([detect(view, table, empty=empty) for view in views])
+    tracker, changes = Tracker(table), [Change(before, view) for view in views]
+    if any(model.is_standing and not model.look for model in table.models):
+        tracker.learn(detect(before, table, boxes=changes[0].boxes(8) if changes[0].same_viewpoint else None))
+    return tracker.update([detect(view, table, change=change, empty=empty) for view, change in zip(views, changes, strict=True)])
 
 
 def measure(
-    picture: Picture, position: Position, markers: Markers, *, empty: Picture | None = None, previous: Picture | None = None
+    picture: Picture,
+    position: Position,
+    markers: Markers,
+    *,
+    empty: Picture | None = None,
+    previous: Picture | None = None,
+    also: Sequence[Picture] = (),
 ) -> Measurement:
     calibration, before = _calibrated(picture, position.table, markers, previous)
-    table = viewing.with_calibration(position.table, calibration)
-    view, bare = viewing.view_of(picture, table, calibration), None
-    if before:
-        view = View(picture, calibration.camera, before.low_cm, before.high_cm)
-    advice = list(calibration.advice)
-    if empty:
+    table = with_calibration(position.table, calibration)
+    view = View(picture, calibration.camera, before.table) if before else view_of(picture, table, calibration)
+    advice, reference = list(calibration.advice), Reference(view) if empty or also else None
+
+    def beside(other: Picture | None, name: str) -> View | None:
         try:
-            bare = View(
-                empty, viewing.calibrated_like(empty, table, markers, calibration, view).camera, view.low_cm, view.high_cm
+            return (
+                View(other, _like(other, table, markers, calibration, reference).camera, view.table)
+                if other and reference
+                else None
             )
         except InputError:
-            advice.append("The empty picture does not match this table, and was not used.")
-    searched = table.but(width_cm=None, depth_cm=None) if calibration.anchor == "none" else table
-    if before and any(model.x_cm is not None for model in table.models):
-        sighting = follow(view, before, searched, empty=bare)
-    else:
-        sighting = observe(view, searched, empty=bare)
-    table = table.but(models=sighting.table.models, groups=sighting.table.groups)
-    return Measurement(position.with_table(table), view, (*advice, *view_advice(view, table), *sighting_advice(sighting)))
+            advice.append(f"{name} does not match this table, and was not used.")
+            return None
+
+    others = [found for number, other in enumerate(also, 2) if (found := beside(other, f"Picture {number}"))]
+    searched = table.but(width_cm=None, depth_cm=None) if calibration.tie == "none" else table
+    belief = _tracked([view, *others], searched, beside(empty, "The empty picture"), before)
+    table = with_camera(table.but(models=belief.table.models, groups=belief.table.groups), view)
+    return Measurement(position.with_table(table), view, (*advice, *view_advice(view, table), *belief_advice(belief)))
+
+
+def bases_in(picture: Picture, px_per_cm: float) -> list[dict[str, Any]]:
+    """What `measure` would find with no table file, in a picture of which only a rough scale is known. The likeliest first."""
+    if not max(picture.size_wh) / 500 <= px_per_cm <= min(picture.size_wh):
+        raise InputError(
+            f"At {px_per_cm:g} pixels per centimetre this picture is not a table; count the pixels across a base "
+            "and divide by its size in centimetres."
+        )
+    camera = by_rough_scale(picture, px_per_cm)
+    found = [sighting for sighting in detect(View(picture, camera)).sightings if sighting.odds >= LIKELY_ODDS]
+    rims = [camera.px_from_table_cm(sighting.outline.spots(RING)) for sighting in found]
+    return [
+        {
+            "pixel": camera.px_from_table_cm(sighting.centre).round(1).tolist(),
+            "score": round(1 / (1 + math.exp(-sighting.odds)), 2),
+            "across_px": round(float(np.linalg.norm(rim[:, None] - rim, axis=2).max()), 1),
+        }
+        for sighting, rim in zip(found, rims, strict=True)
+    ]

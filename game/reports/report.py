@@ -24,7 +24,6 @@ from game.state.names import namer
 from game.storage.record import Record
 from game.storage.timeline import Snapshot, snapshot_at, stored_view, timeline
 from rules.errors import InputError
-from rules.findings import Finding
 from rules.system import ask
 from vision.view import MARGIN_CM, straighten
 
@@ -39,11 +38,11 @@ def _title(snapshot: Snapshot) -> str:
 
 def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int, *, captioned: bool = True) -> Image.Image:
     state, view, named = snapshot.state, stored_view(record, snapshot.state), namer(snapshot.state)
-    low, high = view.low_cm + MARGIN_CM, view.high_cm - MARGIN_CM
-    plan = straighten(view.picture.rgb, view.camera, low, high, width_px / (high - low)[0])
+    low, high = view.box[0] + MARGIN_CM, view.box[1] - MARGIN_CM
+    plan = straighten(view.picture, view.camera, (low, high), width_px / (high - low)[0])
     width, height = ((high - low) * plan.px_per_cm).astype(int)
-    raised = [f for f in snapshot.shown if f["verdict"] in ("violation", "too-close") and not f.get("fixed")]
-    findings = [Finding.from_json(finding) for finding in raised]
+    raised = [f for f in snapshot.shown if f.is_raised and not f.fixed]
+    findings = [incident.finding for incident in raised]
     drawn = [
         *marks.position_marks(
             state.position, findings, sight_rulings(state.position), zones=any(f.rule == "zone-of-control" for f in findings)
@@ -52,11 +51,11 @@ def snapshot_picture(record: Record, snapshot: Snapshot, width_px: int, *, capti
     ]
 
     def project(points_cm: np.ndarray, z_cm: float) -> np.ndarray:
-        return plan.px_from_table_cm(view.camera.seeming(points_cm, z_cm)) * (1, -1) + (0, height - 1)
+        return plan.px_from_table_cm(view.camera.viewpoint.seeming(points_cm, z_cm)) * (1, -1) + (0, height - 1)
 
     legend = [
         ("", _title(snapshot)),
-        *((f["verdict"], f"{n}: {named(f['text'])}{' Waived.' * f['waived']}") for n, f in enumerate(raised, 1)),
+        *((f.verdict.value, f"{n}: {named(f.text)}{' Waived.' * f.waived}") for n, f in enumerate(raised, 1)),
     ]
     return annotate(plan.rgb[:height, :width][::-1], project, drawn, legend * captioned, shown_px=1100 if captioned else 750)
 

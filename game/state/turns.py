@@ -1,228 +1,135 @@
-"""Works out from two positions who acted and how, and keeps the turn."""
+"""Keeps the turn: whose it is, who has acted, and which actions make up the activation on show."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-
-from game.state.state import State
-from rules.findings import Verdict
-from rules.system import check
-from rules.table.file import Action, Group, Model, Point
-from rules.table.position import Position
-
-_FOR_ONE_TURN = ("marched", "just-landed", "rallied", "moved")
-NUDGE_CM = 1.5  # a shorter shift is an accident, and no move
-EDGE_CM = 10.0  # how near the table's edge casualties are parked
+from game.state.judging import judged
+from game.state.state import Ledger, Previous, State
+from rules.system import ask
+from rules.table.file import Action
+from rules.turn import Role
 
 
-def shifts(before: State, after: State) -> dict[str, Point]:
-    """Where each model that moved on purpose began."""
-    earlier = {model.id: model.centre for model in before.position.standing}
-    return {
-        m.id: earlier[m.id] for m in after.position.standing if m.id in earlier and math.dist(earlier[m.id], m.centre) >= NUDGE_CM
-    }
+def role_of(state: State, action: Action) -> Role:
+    return state.system.turn.role(state.rules, action.kind)
 
 
-def without_parked(before: State, after: State) -> State:
-    """A model set down by the table's edge, far from its fellows or beyond any move, has been taken off."""
-    table, position, starts, parked = after.table, after.position, shifts(before, after), []
-    if not (table.width_cm and table.depth_cm and before.playing):
-        return after
-    for model in position.standing:
-        if model.id not in starts and model.id not in before.last_seen:
-            continue
-        x, y = model.centre
-        stayed = [m for m in position.members[model.group] if m.id not in starts and m.id not in before.last_seen]
-        apart = bool(stayed) and position.nearest([model], stayed)[2].cm > 22
-        too_far = model.id in starts and math.dist(starts[model.id], model.centre) > 3 * (position.speed(model) or math.inf) + 5
-        if min(x, y, table.width_cm - x, table.depth_cm - y) < EDGE_CM and (apart or too_far) and "aircraft" not in model.traits:
-            parked.append(model.off_table(missing=True))
-    return after.with_models(*parked)
+def yet_to_act(state: State) -> list[str]:
+    position, done = state.position, {*state.acted, *state.withdrawn}
+    return [group for group in position.groups if group not in done and state.system.turn.must_act(position, group)]
 
 
-def nearest_enemy_group(position: Position, group: str) -> str | None:
-    members = position.members[group]
-    near = [
-        other
-        for model in members
-        for other in position.near(model, 15)
-        if position.are_enemies(model, other) and not position.is_aloft(other)
-    ]
-    return position.nearest(members, near)[1].group if near else None
-
-
-def _faults(position: Position) -> int:
-    """A charge that might have been legal is no reason to assume one."""
-    unproven = ("zone-of-control",) if position.action_rule.zones == "charge" else ()
-    return sum(
-        (100 if finding.rule == "move-distance" else 1)
-        for finding in check(position)
-        if (finding.verdict is Verdict.VIOLATION and finding.rule != "withdrawal")
-        or (finding.verdict is Verdict.NOTICE and finding.rule in unproven)
+def _with_traits(state: State, traits: dict[str, list[str]]) -> State:
+    return state.with_table(
+        groups=[g.model_copy(update={"traits": traits[g.id]}) if g.id in traits else g for g in state.table.groups]
     )
 
 
-def mildest_action(state: State, action: Action, *, after_assault: bool) -> tuple[Action, int]:
-    """The first of the ruleset's actions that fits the move best, and how badly it fits."""
-    position, tried = state.position, []
-    target = nearest_enemy_group(position, action.group)
-    for kind, rule in position.rules.actions.items():
-        if rule.guess == ("after-assault" if after_assault else "activation") and (target or rule.zones != "charge"):
-            if kind == "counter-charge" and not _closes_in(position, action, target):
-                continue
-            guess = action.model_copy(update={"kind": kind, "target": target if rule.zones == "charge" else None})
-            tried.append((guess, _faults(position.with_table(state.table.but(action=guess)))))
-            if tried[-1][1] == 0:
-                break
-    if not tried:
-        return action.model_copy(update={"kind": next(iter(position.rules.actions))}), 0
-    # When nothing reaches that far, the longest move comes nearest.
-    return tried[-1] if all(faults >= 100 for _, faults in tried) else min(tried, key=lambda row: row[1])
-
-
-def _closes_in(position: Position, action: Action, target: str | None) -> bool:
-    def distance(point: Point) -> float:
-        return min(math.dist(point, enemy.centre) for enemy in position.members[target])
-
-    return (
-        bool(target) and sum(distance(position.models[name].centre) - distance(start) for name, start in action.start.items()) > 0
-    )
-
-
-def _draft(after: State, group: str, moved: dict[str, Point], got_out: dict[str, str]) -> Action:
-    models = after.position.models
-    return Action(
-        kind="move",
-        group=group,
-        start={name: at for name, at in moved.items() if models[name].group == group},
-        disembark={name: carrier for name, carrier in got_out.items() if models[carrier].group == group},
-    )
-
-
-def _assaulting(state: State) -> set[str]:
-    """The groups in an assault that is still being fought out."""
-    rules = state.rules.actions
-    return {
-        group
-        for action in state.actions
-        if rules[action.kind].zones == "charge"
-        for group in (action.group, action.target)
-        if group
-    }
+def closed(state: State) -> State:
+    """Once the activation is over: what waited comes due, and the game remembers what it must."""
+    if not state.open:
+        return state
+    state = judged(state.but(open=False, doubt=None))
+    return state.with_table(objectives=state.system.after_activation(state.position).objectives)
 
 
 def next_turn(state: State) -> State:
-    sides = list(dict.fromkeys(group.side for group in state.table.groups if group.side))
+    state = closed(state)
     # Where the first player alternates, the other side opens. Otherwise it is rolled for, and the first move shows who won.
-    first = (
-        next((side for side in sides if side != state.first_side), None)
-        if state.rules.turns.first_alternates and state.first_side
-        else None
-    )
-    groups = [
-        g.model_copy(update={"traits": [trait for trait in g.traits if trait not in _FOR_ONE_TURN]}) for g in state.table.groups
-    ]
-    return state.but(
-        turn=state.turn + 1, acted=[], side=first, first_side=first, open=False, table=state.table.but(groups=groups)
+    alternates = state.rules.turns.first_alternates and state.first_side
+    first = next((side for side in state.position.sides if side != state.first_side), None) if alternates else None
+    scores = [score for score in state.scores if score["turn"] < state.turn]
+    if state.table.objectives and state.rules.scenario and "objectives" in state.system.questions:
+        scores.append({"turn": state.turn} | ask(state.position, "objectives", []).details)
+    lasting = {g.id: [trait for trait in g.traits if trait not in state.system.turn.fleeting] for g in state.table.groups}
+    return _with_traits(state, lasting).but(
+        turn=state.turn + 1, acted=[], again=[], withdrawn=[], side=first, first_side=first, scores=scores
     )
 
 
 def with_actions(state: State, actions: list[Action]) -> State:
     """Each acting group loses the states that last until it acts, and gains the one that its action gives."""
-    rules = state.rules.actions
-    acting = {
-        action.group: rules[action.kind]
+    rules, groups = state.rules.actions, state.position.groups
+    passing = {rule.state for rule in rules.values()}
+    traits = {
+        action.group: [trait for trait in groups[action.group].traits if trait not in passing] + [given] * bool(given)
         for action in actions
-        if rules[action.kind].guess != "after-assault" and action.kind != "fall-back"
+        if role_of(state, action) == "activation" and action not in state.actions
+        for given in [rules[action.kind].state or ""]
     }
-    passing, groups = {rule.state for rule in rules.values()}, []
-    for group in state.table.groups:
-        if rule := acting.get(group.id):
-            group = group.model_copy(
-                update={"traits": [t for t in group.traits if t not in passing] + [rule.state] * bool(rule.state)}
-            )
-        groups.append(group)
-    return state.but(actions=actions, table=state.table.but(groups=groups))
+    return _with_traits(state, traits).but(actions=actions).with_table(action=next(iter(actions), None))
 
 
-def begin_activation(state: State, actions: list[Action]) -> State:
-    """A new snapshot. A group that has acted already starts a new turn."""
-    if any(action.group in state.acted for action in actions):
-        state = next_turn(state)
-    acted, position = [*state.acted, *(action.group for action in actions)], state.position
-    side = position.groups[actions[0].group].side
-    waiting = [g.side for g in state.table.groups if g.id not in acted and position.members[g.id] and g.side]
-    to_act = next((other for other in waiting if other != side), side if waiting else None)
-    return with_actions(state, actions).but(
-        snapshot=state.snapshot + 1,
-        acted=acted,
-        side=to_act,
-        first_side=state.first_side if state.acted else side,
-        chosen=False,
-        open=True,
-        waived=[],
-        notes=[],
+def new_snapshot(state: State, *, new_turn: bool = False) -> State:
+    """For an activation that has not begun yet."""
+    ledger = {key: getattr(state, key) for key in Ledger.model_fields}
+    traits = {group.id: group.traits for group in state.table.groups}
+    previous = Previous.model_construct(**ledger, traits=traits, objectives=state.table.objectives)
+    waiting = {incident.key for incident in state.findings if incident.waiting}
+    state = next_turn(state) if new_turn else closed(state)
+    overdue = [incident for incident in state.findings if incident.key in waiting]
+    boarded = [model.off_table() for model in state.table.models if model.aboard and model.x_cm is not None]
+    fresh = Ledger(snapshot=state.snapshot + 1, open=True)
+    own = ("snapshot", "actions", "closed", "chosen", "open", "fallen", "findings", "excused", "waived", "notes")
+    state = state.but(**{key: getattr(fresh, key) for key in own}, previous=previous, overdue=overdue, knocks={}, doubt=None)
+    return state.with_models(*boarded).with_table(action=None)
+
+
+def _side_to_act(state: State, side: str | None) -> str | None:
+    waiting = [state.position.groups[group].side for group in yet_to_act(state)]
+    if state.rules.turns.order == "sides" and side in waiting:
+        return side
+    return next((other for other in waiting if other and other != side), side if waiting else None)
+
+
+def with_action(state: State, action: Action) -> State:
+    """Adds it to the activation on show, which closes those before it."""
+    state = with_actions(state, [*state.actions, action]).but(closed=len(state.actions), open=True, knocks={})
+    if (role := role_of(state, action)) == "activation":
+        side = state.position.groups[action.group].side
+        acted = list(dict.fromkeys([*state.acted, action.group, *action.combined]))
+        state = state.but(acted=acted, first_side=state.first_side if state.acted else side)
+        return state.but(side=_side_to_act(state, side))
+    gave_ground = role == "response" and (state.rules.actions[action.kind].moves or 0) > 1
+    return state.but(withdrawn=[*state.withdrawn, action.group]) if gave_ground else state
+
+
+def without_action(state: State, number: int) -> State:
+    """As if it had never been. What players wrote is kept."""
+    action, rest, previous = state.actions[number], state.actions[:number] + state.actions[number + 1 :], state.previous
+    if previous and action.group in previous.traits and role_of(state, action) == "activation":
+        passing = {rule.state for rule in state.rules.actions.values()}
+        own = [trait for trait in state.position.groups[action.group].traits if trait not in passing]
+        state = _with_traits(state, {action.group: own + [trait for trait in previous.traits[action.group] if trait in passing]})
+    state = state.but(doubt=None, overdue=[])
+    if previous and not rest:
+        if previous.turn != state.turn:
+            state = _with_traits(state, previous.traits)
+        held = {objective.id: objective for objective in previous.objectives}
+        ledger = {key: getattr(previous, key) for key in Ledger.model_fields} | {"notes": previous.notes + state.notes}
+        state = state.but(**ledger, previous=None).with_table(objectives=[held.get(o.id, o) for o in state.table.objectives])
+        return state.with_table(action=next(iter(state.actions), None))
+    keys = ("acted", "again") if role_of(state, action) == "activation" else ("withdrawn",)
+    earlier: dict[str, list[str]] = {
+        key: getattr(previous, key) if previous and previous.turn == state.turn else [] for key in keys
+    }
+    kept = {key: [g for g in getattr(state, key) if g != action.group or g in earlier[key]] for key in keys}
+    return state.but(**kept, actions=rest, closed=min(state.closed, max(len(rest) - 1, 0))).with_table(
+        action=next(iter(rest), None)
     )
 
 
-def _continued(state: State, action: Action, more: Action) -> Action:
-    """Models keep their first starts. One that is back where it began has not moved, and a drawn path no longer holds."""
-    models, got_out = state.position.models, action.disembark | more.disembark
-    start = {
-        name: at
-        for name, at in (more.start | action.start).items()
-        if name not in got_out and (models[name].x_cm is None or math.dist(at, models[name].centre) >= NUDGE_CM)
-    }
-    paths = {name: path for name, path in action.paths.items() if name not in more.start}
-    return action.model_copy(update={"start": start, "disembark": got_out, "paths": paths})
+def with_turn(state: State, number: int) -> State:
+    """Going back to the turn before, those who acted in it have acted again."""
+    if number > state.turn:
+        return next_turn(state).but(turn=number)
+    earlier = state.previous.acted if state.previous and state.previous.turn == number else []
+    scores = [score for score in state.scores if score["turn"] < number]
+    return state.but(turn=number, acted=list(dict.fromkeys([*earlier, *state.acted])), again=[], scores=scores, doubt=None)
 
 
-def _traits_as(state: State, earlier: State) -> list[Group]:
-    traits = {group.id: group.traits for group in earlier.table.groups}
-    acted = {action.group for action in state.actions}
-    return [g.model_copy(update={"traits": traits.get(g.id, [])}) if g.id in acted else g for g in state.table.groups]
-
-
-def after_moves(before: State, after: State, earlier: Callable[[], State]) -> tuple[State, str]:
-    """The game once a new position has been seen, and a sentence if anything happened. `earlier` gives the last snapshot."""
-    moved, models = shifts(before, after), after.position.models
-    got_out = {m.id: m.aboard for m in before.table.models if m.aboard and m.id in models and not models[m.id].aboard}
-    ends: list[Model] = [models[name] for name in (*moved, *got_out.values())]
-    stirred = {name for model in ends for name in (model.id, model.group)}
-    after = after.but(table=after.table.but(declared=[d for d in after.table.declared if not stirred & set(d.between)]))
-    groups = sorted({m.group for m in ends if m.group}, key=lambda group: (-sum(m.group == group for m in ends), group))
-    if not groups or not before.playing:
-        return after, ""
-    drafts = [_draft(after, group, moved, got_out) for group in groups]
-
-    if before.open and set(groups) <= _assaulting(before) and (len(before.actions) > 1 or groups != [before.actions[0].group]):
-        replies = [mildest_action(after, draft, after_assault=True) for draft in drafts]
-        if all(faults < 100 for _, faults in replies):
-            # The charge was judged where it ended, and is not judged again on what the fight did to it.
-            return after.but(
-                actions=[*before.actions[:1], *(reply for reply, _ in replies)]
-            ), f"{', '.join(groups)}: {replies[0][0].kind}"
-
-    current = {action.group: action for action in before.actions} if before.open else {}
-    if set(groups) <= current.keys():
-        joined = {draft.group: _continued(after, current[draft.group], draft) for draft in drafts}
-        if not any(action.start or action.disembark for action in (current | joined).values()):
-            last = earlier()
-            kept = {
-                key: getattr(last, key)
-                for key in ("snapshot", "turn", "first_side", "side", "acted", "actions", "chosen", "open", "waived", "notes")
-            }
-            return after.but(
-                **kept, table=after.table.but(groups=_traits_as(after, last))
-            ), f"{', '.join(groups)} took its move back"
-        guesses = {
-            group: (action, 0) if before.chosen else mildest_action(after, action, after_assault=False)
-            for group, action in joined.items()
-        }
-        if all(faults < 100 for _, faults in guesses.values()):
-            actions = list((current | {group: action for group, (action, _) in guesses.items()}).values())
-            return with_actions(after, actions), f"{', '.join(groups)} moved on"
-
-    actions = [mildest_action(after, draft, after_assault=False)[0] for draft in drafts]
-    return begin_activation(after, actions), "; ".join(f"{action.group}: {action.kind}" for action in actions)
+def with_further(state: State, action: Action, *, new_turn: bool = False) -> State:
+    """A response joins the activation on show, and anything else begins one."""
+    if new_turn or role_of(state, action) != "response" or not state.actions:
+        begun = new_snapshot(state.but(knocks=action.start | state.knocks), new_turn=new_turn)
+        return with_action(begun, action)
+    return with_action(state, action)

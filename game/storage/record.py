@@ -19,7 +19,8 @@ from game.storage.files import StorageError, write_file
 from rules.errors import InputError
 from vision.capture.pictures import Picture, read_picture
 
-FORMAT = 1
+FORMAT = 2
+QUIET = "seen"  # the kind of an event that only the camera noticed; undo passes over it
 EVENTS_FILE = "game.sqlite"
 PICTURE_BYTES = 1_200_000
 Json = dict[str, Any]
@@ -41,6 +42,15 @@ def patched(old: Json, patch: Json) -> Json:
         else:
             new[key] = patched(old[key], value) if isinstance(value, dict) and isinstance(old.get(key), dict) else value
     return new
+
+
+def jpeg_of(picture: Picture) -> bytes:
+    """Without EXIF."""
+    bgr = cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2BGR)
+    for quality in (85, 70, 55):
+        if len(jpeg := cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]) <= PICTURE_BYTES:
+            break
+    return jpeg.tobytes()
 
 
 @dataclass(frozen=True)
@@ -108,6 +118,8 @@ class Record:
     def _apply(self, kind: str, time_s: float, text: str, data: Json) -> None:
         self._count += 1
         if kind == "undo":
+            while self.done[-1].kind == QUIET:
+                self.done.pop()
             self.undone.append(self.done.pop())
         elif kind == "redo":
             self.done.append(self.undone.pop())
@@ -115,11 +127,20 @@ class Record:
             self.amendments.append((data["step"], text, data["patch"]))
         else:
             self.done.append(Step(self._count, kind, time_s, text, patched(self.state, data)))
-            self.undone.clear()
+            if kind != QUIET:
+                self.undone.clear()
 
     @property
     def state(self) -> Json:
         return self.done[-1].state if self.done else {}
+
+    @property
+    def to_undo(self) -> Step | None:
+        return next((step for step in self.done[:0:-1] if step.kind != QUIET), None)
+
+    @property
+    def to_redo(self) -> Step | None:
+        return self.undone[-1] if self.undone else None
 
     def append(self, kind: str, text: str, data: Json) -> None:
         """The event is on the disk before it takes effect."""
@@ -127,21 +148,19 @@ class Record:
         try:
             with closing(self._connect()) as database, database:
                 database.execute("INSERT INTO events (time_s, kind, text, data) VALUES (?, ?, ?, ?)", row)
+                database.execute(f"PRAGMA user_version = {FORMAT}")  # an older game has now outgrown its format
         except sqlite3.Error as error:
             raise StorageError(
                 f"The game cannot be saved ({error}); free some disk space. All that came before is safe."
             ) from None
         self._apply(kind, row[0], text, json.loads(row[3]))
 
-    def keep_picture(self, picture: Picture) -> str:
-        """Saves a picture, without EXIF, for the next event to name."""
-        bgr = cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2BGR)
-        for quality in (85, 70, 55):
-            if len(jpeg := cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]) <= PICTURE_BYTES:
-                break
-        name = f"{self._count + 1:06}.jpg"
-        write_file(self.folder / name, jpeg.tobytes())
-        return name
+    def picture_name(self) -> str:
+        """One that no event has used."""
+        return f"{self._count + 1:06}.jpg"
+
+    def keep_picture(self, name: str, jpeg: bytes) -> None:
+        write_file(self.folder / name, jpeg)
 
     def picture(self, name: str | None) -> Picture | None:
         """None if the file is gone or damaged: the events stand without it."""

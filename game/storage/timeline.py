@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from calibration.calibrate import Calibration
 from calibration.camera import Camera
 from game.commands.base import Command
 from game.drawing.marks import Mark, area_marks, side_tone
+from game.state.incidents import Incident
 from game.state.state import State
 from game.storage.record import Json, Record, Step, patch_between, patched
 from rules.errors import InputError
+from rules.findings import Verdict
 from rules.table.footprints import footprint
 from vision.capture.pictures import Picture
-from vision.placing import markers as viewing
+from vision.placing.markers import table_box
 from vision.view import View
 
 
@@ -31,6 +32,7 @@ class Snapshot:
     steps: list[Step]
     earlier: Snapshot | None = None
     amendments: list[tuple[str, Json]] = field(default_factory=list)
+    overdue: list[Json] = field(default_factory=list)
 
     @property
     def data(self) -> Json:
@@ -58,12 +60,12 @@ class Snapshot:
         return [note if note in at_the_table else note | {"late": True} for note in notes]
 
     @property
-    def shown(self) -> list[Json]:
-        """The findings as players last saw them, and those that were raised and then put right."""
-        last = {finding["key"]: finding for finding in self.data["findings"]}
+    def shown(self) -> list[Incident]:
+        """The findings as players last saw them, those that came due as it closed, and those that were put right."""
+        last = {finding["key"]: finding for finding in (*self.data["findings"], *self.overdue)}
         raised = {f["key"]: f for step in self.steps for f in step.state["findings"] if f["verdict"] == "violation"}
         fixed = [f | {"fixed": True} for key, f in raised.items() if last.get(key, {}).get("verdict") != "violation"]
-        return [*last.values(), *fixed]
+        return [Incident(**finding) for finding in (*last.values(), *fixed)]
 
     @property
     def losses(self) -> list[str]:
@@ -89,7 +91,7 @@ class Snapshot:
                     "moved_cm": round(max((math.dist(*e) for e in ends), default=0), 1),
                 }
             )
-        subjects = [name for finding in self.shown if finding["verdict"] != "ok" for name in finding["subjects"]]
+        subjects = [name for finding in self.shown if finding.verdict is not Verdict.OK for name in finding.subjects]
         involved = {models[name].get("group") for name in (*subjects, *self.losses) if name in models}
         involved |= {action.get(key) for action in data["actions"] for key in ("group", "target")}
         return {
@@ -99,7 +101,7 @@ class Snapshot:
             "actions": actions,
             "losses": self.losses,
             "groups": sorted(involved - {None}),
-            "findings": [finding for finding in self.shown if finding["verdict"] in ("violation", "too-close")],
+            "findings": [finding.to_json() for finding in self.shown if finding.is_raised],
             "notes": self.notes,
             "declared": [step.text for step in self.steps if step.kind == "declared"],
             "amendments": self.corrections,
@@ -121,11 +123,15 @@ def timeline(record: Record) -> list[Snapshot]:
     for step in list(record.done):
         if (number := step.state["snapshot"]) < 0:
             continue
-        del snapshots[number + 1 :]
+        if snapshots[number + 1 :]:
+            del snapshots[number + 1 :]
+            snapshots[number].overdue = []
         if number < len(snapshots):
             snapshots[number].steps.append(step)
         else:
             snapshots.append(Snapshot(number, [step], snapshots[-1] if snapshots else None))
+        if number and snapshots[number - 1 :] and (overdue := step.state.get("overdue")):
+            snapshots[number - 1].overdue = overdue
     for snapshot in snapshots:
         snapshot.amendments = [(text, patch) for step, text, patch in record.amendments if step == snapshot.steps[0].id]
     return snapshots
@@ -145,7 +151,7 @@ def stored_view(record: Record, state: State) -> View:
         raise InputError("That snapshot has no calibrated picture.")
     camera = Camera.from_json(state.table.calibration)
     picture = record.picture(state.picture) or Picture(np.full((*camera.size_wh[::-1], 3), 70, np.uint8))
-    return viewing.view_of(picture, state.table, Calibration(camera, state.table.tags_cm or {}))
+    return View(picture, camera, table_box(state.table, state.table.tags_cm or {}))
 
 
 def amend(record: Record, number: int, command: Command) -> str:

@@ -33,6 +33,7 @@ Length = Annotated[Number, Field(ge=0, le=10_000)]
 Point = tuple[Coordinate, Coordinate]
 Route = Annotated[list[Point], Field(min_length=2, max_length=MAX_POINTS)]
 Side = Annotated[Id, AfterValidator(str.lower)]
+Look = Annotated[list[Number], Field(min_length=9, max_length=9)]  # three colours in Lab, as the camera sees them
 BaseText = Annotated[str, AfterValidator(lambda text: str(parse_base(text)))]
 
 
@@ -66,6 +67,20 @@ class Objective(Strict):
     sigma_cm: Length = 0
     holder: Side | None = None  # who took it last, where a scenario remembers that
     disputed: bool = False  # whether it has changed hands since was too close to call
+
+
+class Scenery(Strict):
+    """Something on the table that passes for a base, and is none."""
+
+    x_cm: Coordinate
+    y_cm: Coordinate
+    across_cm: Length | None = None
+    of: Id | None = None  # the casualty that it is, for as long as it lies there
+    look: Look | None = None
+
+    @classmethod
+    def like(cls, model: Model, *, of: str | None = None) -> Scenery:
+        return cls(x_cm=model.centre[0], y_cm=model.centre[1], across_cm=model.size.length_cm, look=model.look, of=of)
 
 
 class Weapon(Strict):
@@ -107,6 +122,8 @@ class Model(Strict):
     traits: list[Word] = Field(default_factory=list)
     weapons: list[Weapon] = Field(default_factory=list, max_length=50)
     tag: ModelTag | None = None
+    look: Look | None = None
+    base_guessed: bool = False  # the base that the camera sees will replace it
     x_cm: Coordinate | None = None
     y_cm: Coordinate | None = None
     z_cm: Length = 0
@@ -137,6 +154,15 @@ class Model(Strict):
     def centre(self) -> Point:
         assert self.x_cm is not None and self.y_cm is not None, f"{self.id} has no position"
         return self.x_cm, self.y_cm
+
+    @property
+    def is_standing(self) -> bool:
+        return self.x_cm is not None and not (self.aboard or self.removed)
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Models of one kind are interchangeable."""
+        return self.group or self.id, self.base, self.name, self.speed_cm, frozenset(self.traits), self.tag
 
     def off_table(self, **changes: Any) -> Model:
         return self.but(x_cm=None, y_cm=None, state=None, pixel=None, **changes)
@@ -208,6 +234,8 @@ class Table(Strict):
     groups: list[Group] = Field(default_factory=list, max_length=MAX_MODELS)
     models: Annotated[list[Model], Field(max_length=MAX_MODELS), AfterValidator(_one_row_each)] = Field(default_factory=list)
     objectives: list[Objective] = Field(default_factory=list, max_length=100)
+    scenery: list[Scenery] = Field(default_factory=list, max_length=MAX_MODELS)
+    sides: list[Side] = Field(default_factory=list, max_length=8)  # in the order of their colours
     edges: dict[Side, Annotated[str, BeforeValidator(one_of(EDGES, "a table edge"))]] = Field(default_factory=dict)
     unread: list[str] = Field(default_factory=list)  # what `import` could not use, or had to guess
     action: Action | None = None
@@ -242,7 +270,7 @@ class Table(Strict):
             _named(f"models[{model.id}].aboard", [model.aboard], models, "a model")
             if model.aboard == model.id:
                 raise ValueError(f"'{model.id}' is aboard itself; name its transport")
-        _named("edges", self.edges, {group.side for group in self.groups if group.side} or self.edges, "a side")
+        _named("edges", self.edges, {*self.sides, *(group.side for group in self.groups if group.side)} or self.edges, "a side")
         for declared in self.declared:
             _named("declared.between", declared.between, ids, "a model or group")
             if declared.between[0] == declared.between[1]:

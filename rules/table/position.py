@@ -194,7 +194,7 @@ class Position:
 
     @cached_property
     def sides(self) -> list[str]:
-        return list(dict.fromkeys(group.side for group in self.table.groups if group.side))
+        return list(dict.fromkeys([*self.table.sides, *(group.side for group in self.table.groups if group.side)]))
 
     def states(self, model: Model) -> list[str]:
         """The traits of its group."""

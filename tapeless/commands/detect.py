@@ -10,14 +10,10 @@ from tapeless.commands.printing import print_json
 
 def run(photo: Photo, px_per_cm: Annotated[float, Option(help="The picture's rough scale.")], as_json: Json = False) -> None:
     """Find bases in a picture that has no strips. Gives pixels, not distances."""
+    from game.measuring.photo import bases_in
     from vision.capture.pictures import read_picture
-    from vision.detection.rough import detect_bases
 
-    found = detect_bases(read_picture(photo), px_per_cm)
-    bases = [
-        {"pixel": base.centre.round(1).tolist(), "score": round(base.score, 2), "across_px": round(base.length, 1)}
-        for base in found
-    ]
+    bases = bases_in(read_picture(photo), px_per_cm)
     if as_json:
         print_json({"bases": bases})
         return

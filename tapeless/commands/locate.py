@@ -7,7 +7,7 @@ from typer import Option
 
 from rules.table.schema import read_data
 from tapeless.api import load_position
-from tapeless.commands.options import CameraHeight, Corners, Json, Photo, Previous, Spacing, TableFile, Tags, markers_from
+from tapeless.commands.options import CameraHeight, Corners, Json, Known, Photo, Previous, Spacing, TableFile, Tags, markers_from
 from tapeless.commands.printing import print_advice, print_json
 
 
@@ -16,6 +16,7 @@ def run(
     pixels: Annotated[Path, Option(help="A JSON list of [u, v].")],
     table: TableFile = None,
     previous: Previous = None,
+    known: Known = None,
     tags: Tags = None,
     corners: Corners = None,
     camera_height_cm: CameraHeight = None,
@@ -28,7 +29,7 @@ def run(
     from vision.placing.markers import pixels_from
 
     points_px, position = pixels_from(read_data(pixels), str(pixels)), load_position(table)
-    markers = markers_from(tags, corners, camera_height_cm, spacing_mm)
+    markers = markers_from(tags, corners, camera_height_cm, spacing_mm, known)
     points_cm, found = locate(
         read_picture(photo), points_px, position.table, markers, read_picture(previous) if previous else None
     )

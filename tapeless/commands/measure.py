@@ -10,7 +10,7 @@ from game.storage.files import write_file
 from rules.errors import InputError
 from tapeless.api import load_position
 from tapeless.commands import options
-from tapeless.commands.options import CameraHeight, Corners, Json, Photo, Previous, Spacing, TableFile, Tags
+from tapeless.commands.options import CameraHeight, Corners, Json, Known, Photo, Previous, Spacing, TableFile, Tags
 from tapeless.commands.printing import print_advice, print_findings, print_groups, print_json
 
 
@@ -19,9 +19,13 @@ def run(
     table: TableFile = None,
     empty: Annotated[Path | None, Option(help="The same table before deployment. It helps, and is never required.")] = None,
     previous: Previous = None,
+    also: Annotated[
+        list[Path] | None, Option(help="Another picture of this position, from elsewhere. It may be repeated.")
+    ] = None,
     picture: Annotated[Path | None, Option(help="Write the annotated picture here (.jpg, .png or .webp).")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the position here, as a JSON table file.")] = None,
     sight: Annotated[list[str] | None, Option(metavar="A:B", help="Also rule on sight between two models or groups.")] = None,
+    known: Known = None,
     tags: Tags = None,
     corners: Corners = None,
     camera_height_cm: CameraHeight = None,
@@ -34,7 +38,7 @@ def run(
     from game.measuring.photo import measure
     from vision.capture.pictures import read_picture
 
-    position, markers = load_position(table), options.markers_from(tags, corners, camera_height_cm, spacing_mm)
+    position, markers = load_position(table), options.markers_from(tags, corners, camera_height_cm, spacing_mm, known)
     pairs = [(first, second) for first, _, second in (pair.partition(":") for pair in sight or ())]
     if any(not second for _, second in pairs):
         raise InputError("--sight needs two ids with a colon between them, as in --sight red-1:blue-2.")
@@ -42,9 +46,9 @@ def run(
         raise InputError(f"{output} would hold JSON; end its name in .json.")
     if picture:
         picture_format(picture)
-        options.refuse_to_overwrite(picture, photo, empty, previous)
+        options.refuse_to_overwrite(picture, photo, empty, previous, *also or ())
     bare, earlier = (read_picture(path) if path else None for path in (empty, previous))
-    found = measure(read_picture(photo), position, markers, empty=bare, previous=earlier)
+    found = measure(read_picture(photo), position, markers, empty=bare, previous=earlier, also=[*map(read_picture, also or ())])
     rulings = rule_on(found.position, pairs)
     if picture:
         save_picture(annotated(found.view, found.position, rulings), picture)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +12,7 @@ from typer import Argument, Option
 from rules.errors import InputError
 
 if TYPE_CHECKING:
+    from vision.placing.known import KnownBase
     from vision.placing.markers import Markers
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -26,6 +29,10 @@ Corners = Annotated[
         help="With no strips: the pixels of the near left, near right, far right "
         'and far left corners, as "u,v u,v u,v u,v" or a JSON file.',
     ),
+]
+Known = Annotated[
+    list[str] | None,
+    Option(metavar="U,V=BASE", help="With no strips: the model at this pixel has this base. It may be repeated."),
 ]
 CameraHeight = Annotated[float | None, Option(min=20, max=1000, help="The lens's height above the table; it helps on hills.")]
 Spacing = Annotated[
@@ -46,15 +53,32 @@ def _corner_data(corners: str) -> object:
     )
 
 
-def markers_from(tags: Path | None, corners: str | None, camera_height_cm: float | None, spacing_mm: float) -> Markers:
+def _known_bases(entries: list[str]) -> Iterator[KnownBase]:
+    from rules.table.bases import parse_base
+    from vision.placing.known import KnownBase
+
+    for entry in entries:
+        if not (match := re.fullmatch(r"\s*(-?[\d.]+)\s*,\s*(-?[\d.]+)\s*=(.+)", entry)):
+            raise InputError(f"--known '{entry}' is not a pixel and a base; write it as 1440,1040=32.")
+        try:
+            yield KnownBase((float(match[1]), float(match[2])), parse_base(match[3]))
+        except ValueError as error:
+            raise InputError(f"--known '{entry}': {error}.") from None
+
+
+def markers_from(
+    tags: Path | None, corners: str | None, camera_height_cm: float | None, spacing_mm: float, known: list[str] | None
+) -> Markers:
     from vision.placing.markers import Markers, pixels_from, read_survey
 
-    if tags and corners:
-        raise InputError("--tags and --corners are two ways to calibrate; give one.")
+    if len(ways := [flag for flag, given in (("--tags", tags), ("--corners", corners), ("--known", known)) if given]) > 1:
+        raise InputError(f"{ways[0]} and {ways[1]} are two ways to calibrate; give one.")
     corners_px = pixels_from(_corner_data(corners), "--corners") if corners else None
     if corners_px is not None and len(corners_px) != 4:
         raise InputError('--corners needs four pixels; write them as "u,v u,v u,v u,v".')
-    return Markers(read_survey(tags) if tags else None, corners_px, camera_height_cm, spacing_mm / 10)
+    return Markers(
+        read_survey(tags) if tags else None, corners_px, camera_height_cm, spacing_mm / 10, tuple(_known_bases(known or []))
+    )
 
 
 def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:

@@ -33,16 +33,15 @@ def run(
     ):
         if isinstance(frames, FolderSource):
             frames.skip(referee.state.photos_taken)
-        raised = {(referee.state.snapshot, finding["key"], finding["verdict"]) for finding in referee.state.findings}
+        raised = {(referee.state.snapshot, finding.key, finding.verdict) for finding in referee.state.findings}
 
         def tell(text: str) -> None:
             state, out = referee.state, sys.stderr if as_json else sys.stdout
             print(f"Turn {state.turn}: {text}", file=out, flush=True)
-            for finding in state.findings:
-                incident = (state.snapshot, finding["key"], finding["verdict"])
-                if finding["verdict"] in ("violation", "too-close") and incident not in raised:
+            for finding in (*state.overdue, *state.findings):
+                if finding.is_raised and (incident := (state.snapshot, finding.key, finding.verdict)) not in raised:
                     raised.add(incident)
-                    print(f"  {finding['verdict'].upper()} {finding['rule']}: {finding['text']}", file=out, flush=True)
+                    print(f"  {finding.verdict.upper()} {finding.rule}: {finding.text}", file=out, flush=True)
 
         watcher = Watcher(referee, frames, tell)
         for stop in (signal.SIGINT, signal.SIGTERM):

@@ -60,7 +60,7 @@ def test_three_strips_work_with_wider_error_bars(locate):
         (lambda: photograph(only("AC")), "Only strips A and C"),
         (lambda: photograph(only("AB") | {"F": (60, 4.5, 0)}), "one line"),
         (lambda: photograph()[:, ::-1], "mirrored"),
-        (lambda: np.zeros((2, 3), np.uint8), "No marker strips"),
+        (lambda: np.zeros((2, 3), np.uint8), "too thin or small"),
     ],
 )
 def test_it_says_what_to_move(locate, picture, cause):

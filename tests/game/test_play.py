@@ -5,14 +5,10 @@ import numpy as np
 import pytest
 
 from game.commands import perform
-from game.live.referee import new_game
-from game.state import turns as activations
 from rules.errors import InputError
-from rules.reading import position_from
 from tests.support.samples import ARMOUR_MOVED, DISEMBARKED, IN_ZONE, RAIDERS_MOVED, miss_cm, nearest, photo, place
-from tests.support.tables import model, table
 from vision.capture.pictures import Picture, read_picture
-from webui.presenters.scene import scene_json
+from webui.presenters.offers import offers_json
 
 
 def see(referee, frame):
@@ -20,7 +16,7 @@ def see(referee, frame):
 
 
 def violations(referee):
-    return [finding["rule"] for finding in referee.state.findings if finding["verdict"] == "violation" and not finding["waived"]]
+    return [finding.rule for finding in referee.state.findings if finding.verdict == "violation" and not finding.waived]
 
 
 def model_at(referee, point):
@@ -68,7 +64,7 @@ def test_a_model_that_vanishes_is_offered_as_a_casualty(referee):
     tank, rgb = model_at(referee, place(IN_ZONE, "red-tanks.1")), read_picture(photo(IN_ZONE)).rgb
     bare = cv2.circle(np.zeros(rgb.shape[:2], np.uint8), np.int32(tank["pixel"]), 34, 1, -1).astype(bool)
     assert "vanished" in referee.see(Picture(np.where(bare[..., None], np.roll(rgb, 130, 1), rgb)))
-    assert [(offer["kind"], offer["models"]) for offer in scene_json(referee.state, [])["offers"]] == [("vanished", [tank["id"]])]
+    assert [(offer["kind"], offer["models"]) for offer in offers_json(referee.state)] == [("vanished", [tank["id"]])]
 
 
 def test_corrections_stick(referee):
@@ -111,47 +107,3 @@ def test_a_bad_command_changes_nothing(referee, command, cause):
     with pytest.raises(InputError, match=cause):
         perform(referee, command)
     assert referee.state is before
-
-
-def opening(**more):
-    models = [model(f"{group}.{n}", 40 + 4 * n, y, speed_cm=15) for group, y in (("r", 20), ("b", 100)) for n in range(2)]
-    return new_game(position_from(table(*models, width_cm=180, depth_cm=120, **more)), playing=True).but(snapshot=0)
-
-
-def shifted(state, names, dx, dy):
-    models = [m for m in state.position.standing if names in (m.id, m.group)]
-    return state.with_models(*(m.but(x_cm=m.x_cm + dx, y_cm=m.y_cm + dy) for m in models))
-
-
-def moved(state, names, dx, dy):
-    return activations.after_moves(state, shifted(state, names, dx, dy), pytest.fail)[0]
-
-
-@pytest.mark.parametrize(("dy", "kind"), [(10, "advance"), (25, "double"), (40, "march")])
-def test_the_mildest_action_that_fits_is_assumed(dy, kind):
-    assert moved(opening(), "r", 0, dy).actions[0].kind == kind
-
-
-def test_a_formation_moved_in_two_goes_is_one_activation():
-    state = moved(moved(opening(), "r.0", 0, 10), "r.1", 0, 10)
-    assert (state.snapshot, len(state.actions[0].start)) == (1, 2)
-
-
-def test_a_declaration_outlives_a_nudge_but_not_a_move():
-    state = opening(declared=[{"between": ["r", "b"], "gap_cm": 78}])
-    assert (len(moved(state, "r.0", 0.8, 0).table.declared), len(moved(state, "r", 0, 5).table.declared)) == (1, 0)
-
-
-def test_a_group_that_acts_again_starts_a_turn():
-    state = moved(moved(moved(opening(), "r", 0, 5), "b", 0, -5), "r", 0, 5)
-    assert (state.turn, state.snapshot, state.acted) == (2, 3, ["r"])
-
-
-def test_28mm_players_take_turns_to_go_first():
-    state = activations.next_turn(moved(moved(opening(ruleset="homebrew-28mm"), "r", 0, 5), "b", 0, -5))
-    assert (state.side, activations.next_turn(state).side) == ("b", "r")
-
-
-def test_a_casualty_parked_at_the_edge_has_left_the_game():
-    state = opening()
-    assert activations.without_parked(state, shifted(state, "r.0", -37, 0)).position.models["r.0"].x_cm is None

@@ -83,7 +83,7 @@ def test_a_game_without_its_pictures_still_opens_and_reports(game_folder, cli):
 
 def test_a_newer_format_is_refused_and_left_alone(game_folder, cli):
     with closing(sqlite3.connect(game_folder / EVENTS_FILE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     stored = (game_folder / EVENTS_FILE).read_bytes()
     assert cli("watch", ".", "--game", game_folder).is_refused("update Tapeless")
     assert (game_folder / EVENTS_FILE).read_bytes() == stored

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageFilter
 
-from game.live.referee import Referee
+from game.live.referee import Referee, Taken
 from game.live.watcher import Watcher
 from game.storage.record import Record
 from tests.support.samples import ARMOUR_MOVED, DISEMBARKED, FRAMES, HAND, IN_ZONE, OPENING, RAIDERS_MOVED, SAMPLES, photo
@@ -85,20 +85,20 @@ def test_nothing_settles_while_a_hand_moves_or_the_focus_hunts():
 
 
 def test_a_change_of_light_and_a_bump_make_no_event(referee):
-    steps, rgb = len(referee.record.done), read_picture(photo(IN_ZONE)).rgb
+    last, rgb = referee.record.to_undo, read_picture(photo(IN_ZONE)).rgb
     dim = (rgb * np.linspace(0.6, 0.9, 1920)[:, None] * (1, 0.95, 0.85)).astype(np.uint8)
     bumped = cv2.warpAffine(rgb, cv2.getRotationMatrix2D((300, 900), 0.8, 1), (1920, 1080))
-    assert [referee.see(Picture(picture)) for picture in (dim, bumped)] == ["", ""]
-    assert len(Record(referee.record.folder, writing=False).done) == steps
+    assert [referee.see(Picture(picture), Taken(deliberate=False)) for picture in (dim, bumped)] == ["", ""]
+    assert Record(referee.record.folder, writing=False).to_undo == last
 
 
 def test_an_arm_is_waited_for_and_lifted_strips_are_not(referee):
-    rgb, camera = read_picture(photo(IN_ZONE)).rgb.copy(), referee.shown.glimpse.view.camera
+    rgb, camera = read_picture(photo(IN_ZONE)).rgb.copy(), referee.shown.view.camera
     for left, right in ((0, 25), (95, 120)):
         corners = camera.px_from_table_cm(np.array([(left, 0), (right, 0), (right, 9), (left, 9.0)]))
         cv2.fillPoly(rgb, [corners.round().astype(np.int32)], (130, 150, 90))
-    assert referee.see(read_picture(photo(HAND)), wait_for_hands=True) is None
-    assert referee.see(Picture(rgb), wait_for_hands=True) == ""
+    assert referee.see(read_picture(photo(HAND)), Taken(deliberate=False, wait_for_hands=True)) is None
+    assert referee.see(Picture(rgb), Taken(deliberate=False, wait_for_hands=True)) == ""
 
 
 def test_measuring_stops_when_the_table_cannot_be_recognised(referee):

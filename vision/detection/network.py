@@ -6,18 +6,21 @@ import itertools
 import math
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 import cv2
 import numpy as np
 import onnxruntime
 
+from vision.view import UNSEEN
+
 STRIDE = 4
 _HEAT, _OFFSET, _SIZE, _STRETCH, _CORNERS, _SQUARE, _HULL = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9
-_DOUBT, _SIZE_DOUBT, _DEPTH, _DEPTH_DOUBT, _FIGURE, _FOOTPRINT = range(10, 16)
+_DOUBT, _SIZE_DOUBT, _DEPTH, _DEPTH_DOUBT, _FIGURE, _FOOTPRINT, _SCENERY, _TERRAIN, _OVAL = range(10, 19)
+_TILT, _CHANNELS = slice(19, 21), 21
 _OFFSET_PX, _TYPICAL_PX, _DEPTH_PX = 8.0, 36.0, 4.0
-_TILE_PX, _OVERLAP_PX = 1152, 96  # the tile sets the peak memory
+_TILE_PX, _OVERLAP_PX = 1152, 64  # the tile sets the peak memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +34,21 @@ class Proposal:
     angle: float  # of the long side
     corner_angle: float  # of any side, if it is a rectangle
     squareness: float  # the log odds that it is a rectangle
+    ovalness: float  # the log odds that its true sides differ
     hull: float  # the probability that it has no base
     doubt: float  # the expected distance from the true centre
     size_doubt: float  # the expected relative error of its size
-    figure: float  # the share of its surroundings that a miniature covers
-    footprint: float  # the probability that its centre is inside some base
-
-    def odds(self, px_per_cm: float) -> float:
-        """The log odds that it is a model: a logistic fit to rendered patches that the network never saw."""
-        peak = math.log(self.score / (1.001 - self.score))
-        return 2.2 * peak + 2.1 * self.figure + 3.6 * self.footprint - 1.45 * math.log(self.width / px_per_cm) - 1.15
+    tilt: complex  # the log of the ground's foreshortening, at twice the angle of its unshortened direction
 
 
 @cache
-def _session() -> onnxruntime.InferenceSession:
+def session() -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(os.cpu_count() or 1, 8)
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # it would keep a block for each shape of tile
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    weights = (files("vision") / "bases.onnx").read_bytes()
+    weights = (files("vision.detection") / "bases.onnx").read_bytes()
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
@@ -65,30 +63,52 @@ def _sigmoid(values: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(values, -30, 30)))
 
 
-class Maps:
-    """The network's output for one picture. `lean` is the camera's lean at the top left, and its change per pixel."""
+def _run(rgb: np.ndarray, leans: np.ndarray) -> np.ndarray:
+    """The (channels, rows, columns) output for a picture, given the network's second input at every eighth pixel."""
+    height, width = rgb.shape[:2]
+    padded = cv2.copyMakeBorder(rgb, 0, -height % 16, 0, -width % 16, cv2.BORDER_CONSTANT, value=UNSEEN)
+    leans = np.pad(
+        leans, [(0, 0), *((0, extent // 8 - given) for extent, given in zip(padded.shape, leans.shape[1:], strict=False))], "edge"
+    )
+    maps = np.empty((_CHANNELS, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE), np.float32)
+    for (top, bottom, v0, v1), (left, right, u0, u1) in itertools.product(*map(_tiles, padded.shape[:2])):
+        picture = np.ascontiguousarray(padded[None, top:bottom, left:right].transpose(0, 3, 1, 2), np.float32)
+        lean = np.ascontiguousarray(leans[None, :, top // 8 : bottom // 8, left // 8 : right // 8], np.float32)
+        output = session().run(None, {"picture": picture, "lean": lean})[0][0]
+        kept = output[:, (v0 - top) // STRIDE : (v1 - top) // STRIDE, (u0 - left) // STRIDE : (u1 - left) // STRIDE]
+        maps[:, v0 // STRIDE : v1 // STRIDE, u0 // STRIDE : u1 // STRIDE] = kept
+    return maps[:, : -(-height // STRIDE), : -(-width // STRIDE)]
 
-    def __init__(self, rgb: np.ndarray, lean: tuple[np.ndarray, float] | None = None) -> None:
-        height, width = rgb.shape[:2]
-        padded = cv2.copyMakeBorder(rgb, 0, -height % 16, 0, -width % 16, cv2.BORDER_CONSTANT, value=(115, 115, 115))
-        maps = np.empty((_FOOTPRINT + 1, padded.shape[0] // STRIDE, padded.shape[1] // STRIDE), np.float32)
-        for (top, bottom, v0, v1), (left, right, u0, u1) in itertools.product(*map(_tiles, padded.shape[:2])):
-            leans = np.zeros((1, 3, (bottom - top) // 8, (right - left) // 8), np.float32)
-            if lean:
-                leans[0, :2] = np.mgrid[top:bottom:8, left:right:8][::-1] * lean[1] + lean[0][:, None, None]
-                leans[0, 2] = 1
-            picture = np.ascontiguousarray(padded[None, top:bottom, left:right].transpose(0, 3, 1, 2), np.float32)
-            output = _session().run(None, {"picture": picture, "lean": np.clip(leans, -1.6, 1.6)})[0][0]
-            kept = output[:, (v0 - top) // STRIDE : (v1 - top) // STRIDE, (u0 - left) // STRIDE : (u1 - left) // STRIDE]
-            maps[:, v0 // STRIDE : v1 // STRIDE, u0 // STRIDE : u1 // STRIDE] = kept
-        self._maps = maps[:, : -(-height // STRIDE), : -(-width // STRIDE)]
-        self.heat, self.figure = _sigmoid(self._maps[_HEAT]), _sigmoid(self._maps[_FIGURE])
+
+class Maps:
+    """The network's output for one picture, a cell to every `STRIDE` pixels.
+
+    `lean` is the camera's lean at the top left, and its change per pixel; without it the picture is taken to be in perspective.
+    `far` marks a picture at the smaller scale, in which only large bases are proposed.
+    """
+
+    def __init__(self, rgb: np.ndarray, lean: tuple[np.ndarray, float] | None = None, *, far: bool = False) -> None:
+        leans = np.zeros((4, -(-rgb.shape[0] // 8), -(-rgb.shape[1] // 8)), np.float32)
+        if lean:
+            leans[:2] = np.clip(np.indices(leans.shape[1:])[::-1] * 8 * lean[1] + lean[0][:, None, None], -2.2, 2.2)
+            leans[2], leans[3] = 1, far
+        self._maps = _run(rgb, leans)
+        self.heat, self.figure, self.footprint = (_sigmoid(self._maps[channel]) for channel in (_HEAT, _FIGURE, _FOOTPRINT))
         # How far inside the nearest footprint's edge each cell lies, and the expected error of that. Good near an edge only.
         self.depth, self.depth_doubt = self._maps[_DEPTH] * _DEPTH_PX, np.exp(np.clip(self._maps[_DEPTH_DOUBT], -3, 5))
 
+    @cached_property
+    def scenery(self) -> np.ndarray:
+        return _sigmoid(self._maps[_SCENERY])
+
+    @cached_property
+    def terrain(self) -> np.ndarray:
+        """The probability that a piece of terrain stands on each cell's ground."""
+        return _sigmoid(self._maps[_TERRAIN])
+
     def _proposal(self, row: int, column: int) -> Proposal:
         """Averages the cells around a peak that point at the same centre."""
-        reach = int(np.clip(np.exp(self._maps[_SIZE, row, column]) * 1.3, 1, 3))
+        reach = int(min(max(math.exp(min(self._maps[_SIZE, row, column], 3)) * 1.3, 1), 3))
         window = np.s_[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1]
         cells, heat = self._maps[:, *window], self.heat[window]
         grid = np.indices(heat.shape)[::-1] + np.array([window[1].start, window[0].start])[:, None, None]
@@ -97,7 +117,6 @@ class Maps:
         weights = heat**3 * (np.linalg.norm(votes - own[:, None, None], axis=0) < 2 + reach)
         mean = (cells * weights).sum((1, 2)) / weights.sum()
         size, stretch = math.exp(mean[_SIZE]) * _TYPICAL_PX, math.exp(math.hypot(*mean[_STRETCH]) / 2)
-        around = max(int(size * stretch / 2 / STRIDE), 2)
         return Proposal(
             (votes * weights).sum((1, 2)) / weights.sum(),
             float(self.heat[row, column]),
@@ -106,11 +125,11 @@ class Maps:
             math.atan2(*mean[_STRETCH][::-1]) / 2,
             math.atan2(*mean[_CORNERS][::-1]) / 4,
             float(mean[_SQUARE]),
+            float(mean[_OVAL]),
             float(_sigmoid(mean[_HULL])),
             math.exp(mean[_DOUBT]),
             math.exp(mean[_SIZE_DOUBT]) / 10,
-            float(self.figure[max(row - around, 0) : row + around + 1, max(column - around, 0) : column + around + 1].mean()),
-            float(_sigmoid(mean[_FOOTPRINT])),
+            complex(*mean[_TILT]),
         )
 
     def proposals(self, least_score: float) -> list[Proposal]:

@@ -1,138 +1,164 @@
-"""Carries a calibration to a new picture of the same table, by the texture of the mat."""
+"""Places a picture by the board itself, against pictures of it that were placed before."""
 
 from __future__ import annotations
 
-import cv2
-import numpy as np
-from scipy.optimize import least_squares
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from calibration.camera import CENTRE, LOG_FOCAL, Camera
+import numpy as np
+
+from calibration.camera import CENTRE, DISTORTION, LOG_FOCAL, VALUE_COUNT, Camera, doubts_from, project, unproject
 from calibration.errors import CalibrationError
+from calibration.fitting import fit, softened
 from vision.capture.pictures import Picture
-from vision.view import View
+from vision.placing.features import Features, Pairs, paired, rough_cameras
+from vision.placing.reference import Reference
+from vision.view import Box, View
 
 STILL_CM = 0.03  # a smaller shift than this is noise, and the camera is kept as it was
-_LEAST_MATCHES, _LEAST_SPREAD = 40, 0.3  # the spread is the share of the table that the matches enclose
-_FREE = [0, 1, 2, 3, 4, 5, LOG_FOCAL]
+_AGREED_CM = 0.3  # a match further off than this is on a hill or a model, or is wrong
+_FLAT_CM = 0.05  # how well a patch of a flat board matches
+_LEAST_AGREED, _LEAST_SHARE = 25, 0.12
+_INDEPENDENT = 60  # neighbouring matches share their errors, so all of them together weigh as much as this many
+_RELIEF_CM = 1.0  # a match that is off by less may be on moulded ground
+_SAME_LENS = 0.07  # in log focal length; more is a zoom or another camera
+# How the picture is straightened, and how large, at each attempt to recognise it: a tilt from straight down, pixels, features.
+_ATTEMPTS = ((0.65, 900, 4000), (0.0, 1100, 5000), (0.9, 1600, 9000), (0.35, 1800, 12000))
 
 
-def _texture(rgb: np.ndarray) -> np.ndarray:
-    """Local contrast, which a change of light leaves alone."""
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    mean = cv2.blur(grey, (25, 25))
-    return cv2.convertScaleAbs((grey - mean) / (mean + 20), alpha=300, beta=128)
+class UnknownBoardError(CalibrationError):
+    """The picture does not show the board that is known."""
 
 
-def _fitted(guess: Camera, points_cm: np.ndarray, points_px: np.ndarray) -> Camera:
-    """The pose and zoom that put table points at these pixels. The lens stays as it was."""
-
-    def camera(change: np.ndarray) -> Camera:
-        values = guess.values.copy()
-        values[_FREE] += change
-        return Camera(guess.size_wh, values, guess.doubts)
-
-    def residuals(change: np.ndarray) -> np.ndarray:
-        # From overhead a zoom and a lower camera look alike; a mild prior keeps the focal length.
-        return np.r_[(camera(change).px_from_table_cm(points_cm) - points_px).ravel(), change[-1] / 0.05]
-
-    return camera(least_squares(residuals, np.zeros(len(_FREE)), loss="soft_l1", f_scale=0.5, x_scale="jac", ftol=1e-4).x)
+@dataclass(frozen=True)
+class Placement:
+    view: View
+    reference: Reference
+    agreed: int  # of the matches
+    slipped: float  # the share of the board that lies a little way from where it did
 
 
-class Registration:
-    """Holds a calibrated view's texture. Registering every picture to the one view means that errors never add up."""
+def _lens_like(known: Camera, size_wh: tuple[int, int]) -> np.ndarray:
+    """The values of the same lens, perhaps turned or at another resolution."""
+    values = known.values.copy()
+    if known.size_wh != size_wh:
+        values[LOG_FOCAL] += math.log(math.hypot(*size_wh) / math.hypot(*known.size_wh))
+        values[CENTRE], values[DISTORTION][3:] = (np.array(size_wh) - 1) / 2, 0
+    return values
 
-    def __init__(self, anchor: View) -> None:
-        self.anchor, self._texture = anchor, _texture(anchor.coarse.rgb)
-        spots = cv2.goodFeaturesToTrack(self._texture, 500, 0.005, min(self._texture.shape) / 32, blockSize=9)
-        spots = np.zeros((0, 2), np.float32) if spots is None else spots.reshape(-1, 2)
-        self._spots = spots[anchor.camera.sees(anchor.coarse.table_cm_from_px(spots))]
 
-    def _matches(self, view: View) -> tuple[np.ndarray, np.ndarray] | None:
-        """Table points, and where the view's camera takes them to be. None unless they pin the whole table down."""
-        if len(self._spots) < _LEAST_MATCHES:
+def _fitted(guess: Camera, known: Camera, points_cm: np.ndarray, points_px: np.ndarray, sigma_cm: float) -> Camera:
+    """The camera that puts table points at these pixels. It inherits the doubts of the `known` one, which placed the points."""
+    size_wh, lens = guess.size_wh, _lens_like(known, guess.size_wh)
+    weight = math.sqrt(min(_INDEPENDENT / len(points_cm), 1))
+    sigmas_px, points = sigma_cm * np.median(guess.px_per_cm(points_cm)), np.c_[points_cm, np.zeros(len(points_cm))]
+
+    def residuals(values: np.ndarray) -> np.ndarray:
+        misses = softened((project(values, size_wh, points) - points_px) / sigmas_px, knee=2) * weight
+        return np.c_[misses.reshape(len(values), -1), (values - lens)[:, LOG_FOCAL:] / lens_sigmas]
+
+    lens_sigmas = np.array([0.4, *[0.004 * max(size_wh)] * 2, 0.05, 0.02, 0.004, 0.0004, 0.0004])
+    found = fit(residuals, guess.values)
+    if abs(found.values[LOG_FOCAL] - lens[LOG_FOCAL]) < _SAME_LENS:
+        lens_sigmas = np.hypot(lens_sigmas / 100, np.linalg.norm(known.doubts[:, LOG_FOCAL:], axis=0))
+        found = fit(residuals, found.values)
+    # Each doubt about the known camera shifts the points, and this camera would follow them.
+    step = 1e-3
+    shifted = unproject(
+        known.values + np.vstack([np.zeros(VALUE_COUNT), known.doubts]) * step, known.size_wh, known.px_from_table_cm(points_cm)
+    )
+    pixels = project(found.values[None], size_wh, np.pad(shifted, ((0, 0), (0, 0), (0, 1))))
+    pulls = ((pixels[1:] - pixels[0]) / step / sigmas_px).reshape(len(known.doubts), points_px.size)
+    nudges = 1e-6 * np.maximum(np.abs(found.values), 1)
+    nudged = project(found.values + np.vstack([np.zeros(VALUE_COUNT), np.diag(nudges)]), size_wh, points)
+    slopes = ((nudged[1:] - nudged[0]) / sigmas_px).reshape(VALUE_COUNT, -1).T / nudges
+    inherited = -np.linalg.lstsq(
+        np.vstack([slopes, found.jacobian[points_px.size :]]), np.pad(pulls, ((0, 0), (0, len(lens_sigmas)))).T
+    )[0].T
+    return Camera(size_wh, found.values, doubts_from(found.covariance + inherited.T @ inherited))
+
+
+def _misses_cm(camera: Camera, points_cm: np.ndarray, points_px: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(np.linalg.norm(camera.table_cm_from_px(points_px) - points_cm, axis=1), nan=1e4)
+
+
+def _misfit(true_cm: np.ndarray, seen_cm: np.ndarray) -> float:
+    """One sigma of how the two pictures disagree about a span, as a share of it. Seams, hills and the lens all show here."""
+    true, seen = (np.abs(np.subtract.outer(*[points[:: len(points) // 200 + 1] @ (1, 1j)] * 2)) for points in (true_cm, seen_cm))
+    spans = (true > 8) & (true < 30)
+    return float(np.quantile(np.abs(seen[spans] / true[spans] - 1), 0.8)) / 1.28 if spans.any() else 0.01
+
+
+def _slipped(true_cm: np.ndarray, seen_cm: np.ndarray, camera: Camera, known: Camera) -> float:
+    """The share of the matches that went the same way as their neighbours, other than as a hill would."""
+    shifts = (seen_cm - true_cm) @ (1, 1j)
+    parallax = (camera.viewpoint.lean(true_cm) - known.viewpoint.lean(true_cm)) @ (1, 1j)
+    heights = np.clip((shifts / (parallax + 1e-9)).real, -3, 30)
+    off = np.flatnonzero(np.abs(shifts - heights * parallax) > 2 * _AGREED_CM)
+    near = np.abs(np.subtract.outer(*[true_cm[off] @ (1, 1j)] * 2)) < 12
+    return float(((near & (np.abs(np.subtract.outer(shifts[off], shifts[off])) < 0.5)).sum(1) > 3).sum() / len(shifts))
+
+
+def _settled(view: View, reference: Reference, pairs: Pairs | None = None) -> Placement | None:
+    """Matches patches and fits the camera to them until it stops moving.
+
+    With no `pairs` of features the view has the camera's last place, which is kept if it fits as it is.
+    """
+    for attempt in range(4):
+        matches = reference.matches(view)
+        if len(true_cm := matches.true_cm) < _LEAST_AGREED:
             return None
-        moved, found, _ = cv2.calcOpticalFlowPyrLK(
-            self._texture,
-            texture := _texture(view.coarse.rgb),
-            self._spots,
-            None,  # type: ignore[call-overload]
-            winSize=(17, 17),
-            maxLevel=3,
-        )
-        alike = [
-            bool(ok)
-            and cv2.matchTemplate(
-                cv2.getRectSubPix(self._texture, (15, 15), tuple(before)),
-                cv2.getRectSubPix(texture, (15, 15), tuple(after)),
-                cv2.TM_CCOEFF_NORMED,
-            )[0, 0]
-            > 0.55
-            for before, after, ok in zip(self._spots.tolist(), moved.reshape(-1, 2).tolist(), found.ravel(), strict=True)
-        ]
-        before, after = self._spots[alike], moved.reshape(-1, 2)[alike]
-        if len(before) < _LEAST_MATCHES:
+        pixels = view.camera.px_from_table_cm(matches.seen_cm)
+        camera = _fitted(view.camera, reference.camera, true_cm, pixels, _FLAT_CM)
+        misses = _misses_cm(camera, true_cm, pixels)
+        if (agreed := int((misses < _AGREED_CM).sum())) < _LEAST_AGREED:
             return None
-        agree = cv2.findHomography(before, after, cv2.RANSAC, 0.9)[1].ravel() > 0
-        if agree.sum() < _LEAST_MATCHES:
-            return None
-        if cv2.contourArea(cv2.convexHull(before[agree])) < _LEAST_SPREAD * cv2.contourArea(cv2.convexHull(self._spots)):
-            return None
-        return self.anchor.coarse.table_cm_from_px(before[agree]), view.coarse.table_cm_from_px(after[agree])
+        drift = float(np.quantile(_misses_cm(camera, matches.seen_cm, pixels), 0.95))
+        if still := pairs is None and attempt == 0 and drift < STILL_CM:
+            break
+        view = View(view.picture, camera, view.table)
+        if drift < _AGREED_CM:
+            break
+    if agreed < _LEAST_SHARE * matches.tried:
+        return None
+    slipped = _slipped(true_cm, np.nan_to_num(camera.table_cm_from_px(pixels)), camera, reference.camera)
+    if still:
+        return Placement(view, reference, agreed, slipped)
+    if (relief_cm := float(np.quantile(misses[misses < _RELIEF_CM], 0.75))) > _AGREED_CM:
+        # On a moulded board the best plane runs through the relief. Patches fail on its slopes, and features do not.
+        points_cm, points_px = pairs or paired(reference.features, Features.of_picture(view.picture, *_ATTEMPTS[0]))
+        if (near := _misses_cm(camera, points_cm, points_px) < _RELIEF_CM).sum() > agreed:
+            camera = _fitted(camera, reference.camera, points_cm[near], points_px[near], _RELIEF_CM / 3)
+    ground = misses < min(max(_AGREED_CM, 2.5 * relief_cm), _RELIEF_CM)
+    camera = camera.with_scale_doubt(_misfit(true_cm[ground], camera.table_cm_from_px(pixels[ground])))
+    return Placement(View(view.picture, camera, view.table), reference, agreed, slipped)
 
-    def _from_afar(self, picture: Picture, like: Camera) -> Camera | None:
-        """A rough camera for a picture taken from anywhere."""
-        sift, zoom = cv2.SIFT.create(6000, contrastThreshold=0.02), min(1600 / max(picture.size_wh), 1)
-        plan = self.anchor.coarse
-        flipped = cv2.cvtColor(plan.rgb[::-1], cv2.COLOR_RGB2GRAY)  # a plan is a mirror image
-        small = cv2.resize(picture.grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-        (old, old_codes), (new, new_codes) = (sift.detectAndCompute(grey, None) for grey in (flipped, small))
-        if min(len(old), len(new)) < 20:
-            return None
-        pairs = [a for a, b in cv2.BFMatcher().knnMatch(old_codes, new_codes, 2) if a.distance < 0.85 * b.distance]
-        if len(pairs) < 12:
-            return None
-        points_cm = plan.table_cm_from_px(np.array([old[p.queryIdx].pt for p in pairs]) * (1, -1) + (0, len(flipped) - 1))
-        points_px = (np.array([new[p.trainIdx].pt for p in pairs]) + 0.5) / zoom - 0.5
-        values = like.values.copy()
-        if like.size_wh != picture.size_wh:  # the same lens, turned or at another resolution
-            values[LOG_FOCAL] += np.log(np.hypot(*picture.size_wh) / np.hypot(*like.size_wh))
-            values[CENTRE] = (np.array(picture.size_wh) - 1) / 2
-        lens = Camera(picture.size_wh, values, like.doubts)
-        rays = lens.rays_from_px(points_px) @ lens.axes.T
-        flat = rays[:, :2] / rays[:, 2:]
-        inliers = cv2.findHomography(points_cm, flat, cv2.USAC_MAGSAC, 0.003, maxIters=20000)[1]
-        if inliers is None or (agree := inliers.ravel() > 0).sum() < 12:
-            return None
-        _, turn, shift = cv2.solvePnP(np.c_[points_cm[agree], np.zeros(agree.sum())], flat[agree], np.eye(3), np.zeros(4))
-        axes = cv2.Rodrigues(turn)[0]
-        values[:6] = Camera.posed(picture.size_wh, axes, -axes.T @ shift.ravel(), 1).values[:6]
-        return (
-            _fitted(Camera(picture.size_wh, values, like.doubts), points_cm[agree], points_px[agree]) if values[5] > 0 else None
-        )
 
-    def _settled(self, picture: Picture, camera: Camera) -> View | None:
-        for _ in range(4):
-            view = View(picture, camera, self.anchor.low_cm, self.anchor.high_cm)
-            if (matches := self._matches(view)) is None:
-                return None
-            true_cm, seen_cm = matches
-            # The smooth part of the mismatch; the rest is the noise of single matches.
-            terms = np.c_[np.ones(len(true_cm)), true_cm, true_cm**2, true_cm.prod(1)]
-            drift = terms @ np.linalg.lstsq(terms, seen_cm - true_cm)[0]
-            if (worst := np.percentile(np.linalg.norm(drift, axis=1), 95)) < STILL_CM:
-                return view
-            camera = _fitted(camera, true_cm, camera.px_from_table_cm(seen_cm))
-        return view if worst < 4 * STILL_CM else None
+def _recognised(picture: Picture, references: Sequence[Reference], table: Box | None) -> Iterator[list[Placement]]:
+    """What each attempt finds against each reference."""
+    for attempt in _ATTEMPTS:
+        features = Features.of_picture(picture, *attempt)
+        for reference in references:
+            pairs = paired(reference.features, features)
+            cameras = [_fitted(camera, reference.camera, *agreed, 0.25) for camera, agreed in rough_cameras(pairs, picture)]
+            views = [View(picture, camera, table) for camera in cameras if camera.eye_cm[2] > 5]
+            yield [found for view in views if (found := _settled(view, reference, pairs))]
 
-    def register(self, picture: Picture, last: Camera | None = None) -> View:
-        """`last` is where the camera was most recently. Raises `CalibrationError` rather than guess."""
-        last = last or self.anchor.camera
-        view = self._settled(picture, last) if last.size_wh == picture.size_wh else None
-        if view is None and (rough := self._from_afar(picture, last)):
-            view = self._settled(picture, rough)
-        if view is None:
-            raise CalibrationError(
-                "This picture cannot be matched to the calibrated one: put the camera back, clear the view, "
-                "or lay the strips down again."
-            )
-        return view
+
+def place(picture: Picture, references: Sequence[Reference], table: Box | None, last: Camera | None = None) -> Placement:
+    """`last` is where the camera was most recently. Raises `UnknownBoardError` rather than guess.
+
+    Every picture is matched to a reference and never to the picture before it, so that errors do not add up.
+    """
+    if last and last.size_wh == picture.size_wh:
+        nearest = min(references, key=lambda reference: math.dist(reference.camera.eye_cm, last.eye_cm))
+        if found := _settled(View(picture, last, table), nearest):
+            return found
+    for placements in _recognised(picture, references, table):
+        if placements:
+            return max(placements, key=lambda placement: placement.agreed)
+    raise UnknownBoardError(
+        "This picture does not show enough of the table that Tapeless knows: take it again from higher up, with more of the "
+        "board in it, or lay the strips down."
+    )

@@ -1,8 +1,9 @@
-"""Gives a picture its camera: from strips, surveyed tags, the table's corners, or an earlier picture of the game."""
+"""Places a picture by what is in it: strips, surveyed tags, the table's corners, or things of known size."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -10,20 +11,21 @@ from typing import Annotated
 import numpy as np
 from pydantic import ConfigDict, Field, RootModel, ValidationError
 
-from calibration.calibrate import Calibration, Survey, calibrate
+from calibration.calibrate import PRINTER_SIGMA, Calibration, Survey, calibrate
 from calibration.camera import Camera
 from calibration.corners import from_corners
-from calibration.errors import CalibrationError, MirroredError, NoMarkersError
-from calibration.solve import Hints, as_complex
-from calibration.strips import SPACING_CM
+from calibration.lens import Hints
+from calibration.solve import as_complex
+from calibration.strips import LENGTH_CM, SPACING_CM
 from rules.errors import InputError
-from rules.table.file import Point, Table
+from rules.table.file import Model, Point, Table
+from rules.table.position import SHORT_SPAN_CM
 from rules.table.schema import Number, Strict, read_data, validated
 from vision.capture.pictures import Picture
-from vision.placing.board import Registration
-from vision.view import MARGIN_CM, View
+from vision.placing.known import KnownBase, KnownRectangle, by_known_sizes
+from vision.placing.table_size import size_advice, width_doubt
+from vision.view import MAX_SIDE_CM, Box, View
 
-MAX_SIDE_CM = 400.0
 LOOSE_FRAME_SIGMA_CM = 1.0
 
 
@@ -54,6 +56,18 @@ class Markers:
     corners_px: np.ndarray | None = None
     height_cm: float | None = None
     spacing_cm: float = SPACING_CM
+    known: tuple[KnownBase, ...] = ()
+    rectangle: KnownRectangle | None = None
+    scale_checked: bool = False  # against a tape or the table's width
+
+    @property
+    def is_by_known_sizes(self) -> bool:
+        return bool(self.known or self.rectangle)
+
+    @property
+    def is_for_one_picture(self) -> bool:
+        """Taps are on one picture, and say nothing of the next."""
+        return self.is_by_known_sizes or self.corners_px is not None
 
 
 def stored_camera(table: Table) -> Camera | None:
@@ -68,7 +82,7 @@ def stored_camera(table: Table) -> Camera | None:
 def _tied_to_remembered_tags(found: Calibration, table: Table) -> Calibration:
     """Without A or B, strips that lie where the table file remembers them give the frame."""
     shared = sorted(found.tags_cm.keys() & (table.tags_cm or {}).keys())
-    if found.anchor == "both" or len(shared) < 4 or not table.tags_cm:
+    if found.tie == "both" or len(shared) < 4 or not table.tags_cm:
         return found
     now, then = (as_complex(np.array([tags[tag_id] for tag_id in shared])) for tags in (found.tags_cm, table.tags_cm))
     turn = np.exp(1j * np.angle(np.vdot(then - then.mean(), now - now.mean())))
@@ -77,87 +91,76 @@ def _tied_to_remembered_tags(found: Calibration, table: Table) -> Calibration:
         return found
     camera = found.camera.reframed(np.array([origin.real, origin.imag]), float(np.angle(turn)))
     return replace(
-        found, camera=camera, tags_cm=table.tags_cm, anchor="both", advice=tuple(a for a in found.advice if "origin" not in a)
+        found, camera=camera, tags_cm=table.tags_cm, tie="both", advice=tuple(a for a in found.advice if "origin" not in a)
     )
 
 
 def by_markers(picture: Picture, table: Table, markers: Markers) -> Calibration:
+    """Raises `CalibrationError`."""
     hints = Hints(picture.focal_px, markers.height_cm)
+    if markers.is_by_known_sizes:
+        return Calibration(by_known_sizes(picture, markers.known, markers.rectangle), {}, "none")
     if markers.corners_px is not None:
         if not (table.width_cm and table.depth_cm):
             raise InputError("Corners need the table's size; give width_cm and depth_cm in the table file.")
         return from_corners(markers.corners_px, (table.width_cm, table.depth_cm), picture.grey, hints)
     found = calibrate(picture.grey, hints, survey=markers.survey, width_cm=table.width_cm)
-    return found if markers.survey else _tied_to_remembered_tags(found.rescaled(markers.spacing_cm / SPACING_CM), table)
+    if markers.survey:
+        return found
+    found = _tied_to_remembered_tags(found.rescaled(markers.spacing_cm / SPACING_CM), table)
+    if markers.scale_checked or markers.spacing_cm != SPACING_CM:
+        return found
+    laid = table.but(tags_cm=found.tags_cm if found.tie == "both" else None)
+    camera = found.camera.with_scale_doubt(math.hypot(PRINTER_SIGMA, width_doubt(laid)))
+    return replace(found, camera=camera, advice=(*size_advice(laid), *found.advice))
 
 
-def table_box(table: Table, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
-    """The part of the surface to search: the table, or what the markers span when its size or place is not known."""
-    if table.width_cm and table.depth_cm and calibration.anchor != "none":
+def table_box(table: Table, tags_cm: Mapping[int, Point], *, tied: bool = True) -> Box | None:
+    """The table's corners; what the markers span when its size or place is not known; None with neither."""
+    if table.width_cm and table.depth_cm and tied:
         low, high = np.zeros(2), np.array([table.width_cm, table.depth_cm])
+    elif tags_cm:
+        tags = np.array(list(tags_cm.values()))
+        low, high = np.floor(tags.min(0) - LENGTH_CM / 2), np.ceil(tags.max(0) + LENGTH_CM / 2)
     else:
-        tags = np.array(list(calibration.tags_cm.values()) or [(0, 0), (180, 120)])
-        low, high = np.floor(tags.min(0) - 12.5), np.ceil(tags.max(0) + 12.5)
+        return None
     if (high - low).max() > MAX_SIDE_CM:
         raise InputError(
             f"The table is over {MAX_SIDE_CM:g} cm long, which one camera cannot measure; check its size in centimetres."
         )
-    return low - MARGIN_CM, high + MARGIN_CM
+    return low, high
 
 
 def view_of(picture: Picture, table: Table, calibration: Calibration) -> View:
-    return View(picture, calibration.camera, *table_box(table, calibration))
+    return View(picture, calibration.camera, table_box(table, calibration.tags_cm, tied=calibration.tie != "none"))
 
 
-def calibrated(picture: Picture, table: Table, markers: Markers) -> Calibration:
-    """By the picture's own markers. Raises `InputError`."""
-    try:
-        return by_markers(picture, table, markers)
-    except CalibrationError as error:
-        lifted = isinstance(error, NoMarkersError) and table.calibration
-        cure = "The strips cannot be read; if they were lifted, give the picture that the table file came from as --previous."
-        raise InputError(cure if lifted else str(error)) from None
+def with_camera(table: Table, view: View) -> Table:
+    """The table, remembering a view's camera and how well it gives the scale, with each seen model's pixel in it."""
+    camera, grid = view.camera, view.grid_cm()
+    share = float(np.median(camera.span_sigma_cm(grid, span_cm=SHORT_SPAN_CM))) / SHORT_SPAN_CM if len(grid) else 0
+
+    def pixel(model: Model) -> Point | None:
+        if model.state != "seen" or model.x_cm is None or not camera.sees(np.array(model.centre), z_cm=model.z_cm):
+            return None
+        u, v = camera.px_from_table_cm(np.array(model.centre), z_cm=model.z_cm).round(1).tolist()
+        return u, v
+
+    models = [model.but(pixel=pixel(model)) if model.state else model for model in table.models]
+    return table.but(models=models, calibration=camera.to_json(), span_sigma=round(min(share, 1), 5))
 
 
-def calibrated_earlier(previous: Picture, table: Table, markers: Markers) -> Calibration:
-    """By its own markers, or else by the calibration that the table file holds for it."""
-    stored = stored_camera(table)
-    try:
-        return by_markers(previous, table, markers)
-    except CalibrationError as error:
-        if stored is None or stored.size_wh != previous.size_wh:
-            raise InputError(f"The previous picture cannot be calibrated. {error}") from None
-        return Calibration(stored, table.tags_cm or {})
-
-
-def calibrated_like(picture: Picture, table: Table, markers: Markers, earlier: Calibration, earlier_view: View) -> Calibration:
-    """In the same frame as an earlier picture: by markers that have not been moved, or else by the mat."""
-    if markers.corners_px is None:
-        try:
-            found = by_markers(picture, table.but(tags_cm=earlier.tags_cm), markers)
-            shared = found.tags_cm.keys() & earlier.tags_cm.keys()
-            if (
-                found.anchor == "both"
-                and len(shared) > 4
-                and all(math.dist(found.tags_cm[i], earlier.tags_cm[i]) < 0.5 for i in shared)
-            ):
-                return found
-        except MirroredError as error:
-            raise InputError(str(error)) from None
-        except CalibrationError:
-            pass  # lifted, or lying in a heap
-    try:
-        return replace(earlier, camera=Registration(earlier_view).register(picture).camera, advice=(), tags=())
-    except CalibrationError as error:
-        raise InputError(str(error)) from None
-
-
-def with_calibration(table: Table, calibration: Calibration) -> Table:
-    """The table, remembering the camera and the tags. Terrain is only as well placed as the frame is."""
+def with_calibration(table: Table, calibration: Calibration, *, is_reframed: bool = False) -> Table:
+    """The table, remembering the tags. Terrain is only as well placed as the frame is."""
     terrain = table.terrain
-    if calibration.anchor == "none" and (terrain or any(model.x_cm is not None for model in table.models)):
-        raise InputError("The table file's positions are measured from strip A, and neither A nor B can be read; uncover them.")
-    if calibration.anchor == "one":
+    if calibration.tie == "none" and not is_reframed and (terrain or any(model.x_cm is not None for model in table.models)):
+        cause = (
+            "neither A nor B can be read; uncover them" if calibration.tags_cm else "known sizes give no origin; leave them out"
+        )
+        raise InputError(f"The table file's positions are measured from strip A, and {cause}.")
+    if calibration.tie == "none" and not calibration.tags_cm:  # nothing says where the table's edges are
+        table = table.but(width_cm=None, depth_cm=None)
+    if calibration.tie == "one":
         terrain = [piece.model_copy(update={"sigma_cm": max(piece.sigma_cm, LOOSE_FRAME_SIGMA_CM)}) for piece in terrain]
     tags_cm = {tag_id: (round(x, 3), round(y, 3)) for tag_id, (x, y) in calibration.tags_cm.items()}
-    return table.but(terrain=terrain, tags_cm=tags_cm, calibration=calibration.camera.to_json())
+    return table.but(terrain=terrain, tags_cm=tags_cm)

@@ -6,31 +6,40 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from rules.table.file import Model
+from vision.tracking.costs import ALIKE_SIZES, GROUP_CM, SIDE_CM
 
-_NEAR_CM, _ARMY_CM = 5.0, 25.0  # how far a group, and a side, typically spreads
+# The hue of each, as a and b in Lab.
 _NAMED_COLOURS = {
-    "red": (190, 30, 30),
-    "blue": (30, 60, 190),
-    "green": (40, 140, 50),
-    "yellow": (220, 200, 40),
-    "purple": (120, 40, 160),
-    "orange": (230, 120, 20),
+    "red": (60, 42),
+    "blue": (32, -68),
+    "green": (-48, 38),
+    "yellow": (-8, 74),
+    "purple": (53, -50),
+    "orange": (37, 66),
 }
 
 
 def k_means(points: np.ndarray, count: int) -> np.ndarray:
-    """The cluster of each point: the best of several seeded starts."""
+    """The cluster of each point: the best of ten seeded starts, which run side by side."""
     if len(points) <= count:
         return np.arange(len(points))
-    cv2.setRNGSeed(0)
-    criteria = (cv2.TERM_CRITERIA_MAX_ITER, 20, 0)
-    return cv2.kmeans(points.astype(np.float32), count, np.zeros(0), criteria, 10, cv2.KMEANS_PP_CENTERS)[1].ravel()
+    rng, apart = np.random.default_rng(0), cdist(points, points, "sqeuclidean")
+    seeds = rng.integers(len(points), size=(10, 1))
+    for _ in range(count - 1):  # each further seed is likely to be far from those before
+        odds = (apart[seeds].min(1) + 1e-9).cumsum(1)
+        seeds = np.c_[seeds, (odds < rng.random((10, 1)) * odds[:, -1:]).sum(1)]
+    means = points[seeds]
+    for _ in range(12):
+        squared = (means**2).sum(2)[:, None] - 2 * points @ means.transpose(0, 2, 1)
+        members = np.eye(count)[squared.argmin(2)].transpose(0, 2, 1)
+        means = members @ points / np.maximum(members.sum(2, keepdims=True), 1)
+    return squared.argmin(2)[squared.min(2).sum(1).argmin()]
 
 
 def _whitened(colours: np.ndarray, places: np.ndarray, kinds: np.ndarray) -> np.ndarray:
@@ -47,15 +56,23 @@ def _name_costs(side: str | None, colours: np.ndarray) -> np.ndarray:
     """A side named after a colour is a little more likely to be the one painted in it."""
     if side not in _NAMED_COLOURS:
         return np.zeros(len(colours))
-    named = cv2.cvtColor(np.array([[_NAMED_COLOURS[side]]], np.uint8), cv2.COLOR_RGB2Lab)[0, 0, 1:] - 128.0
+    named = np.array(_NAMED_COLOURS[side])
     paint = colours[:, 1:3]
     return -2 * np.maximum(paint @ named / np.linalg.norm(named) / (np.linalg.norm(paint, axis=1) + 12), 0) ** 2
 
 
 def share_out(
-    places: np.ndarray, colours: np.ndarray, bases: Sequence[str], slots: Sequence[Model], sides: dict[str, str | None]
+    places: np.ndarray,
+    colours: np.ndarray,
+    bases: Sequence[str],
+    slots: Sequence[Model],
+    sides: dict[str, str | None],
+    hints: np.ndarray,
 ) -> list[int]:
-    """For each found base, a slot of the roster with that base, such that groups stand together and sides look alike."""
+    """For each found base, a slot of the roster with that base, such that groups stand together and sides look alike.
+
+    `hints` is what else each base costs in each slot.
+    """
     if not len(places):
         return []
     kinds, groups = np.array(bases), list(dict.fromkeys(slot.group for slot in slots))
@@ -64,7 +81,7 @@ def share_out(
     group_of = np.array([groups.index(slot.group) for slot in slots])
     misfits = 1e5 * (kinds[:, None] != np.array([slot.base for slot in slots]))
     looks, room = _whitened(colours, places, kinds), Counter((slot.base, groups.index(slot.group)) for slot in slots)
-    features = np.c_[places / _NEAR_CM, looks / 2]
+    features = np.c_[places / GROUP_CM, looks / 2]
     crowds = {}
     for base in dict.fromkeys(bases):
         rows, owners = np.flatnonzero(kinds == base), [group for kind, group in room if kind == base]
@@ -73,11 +90,13 @@ def share_out(
 
     by_name = np.array([_name_costs(side, colours) for side in side_names]).T
 
-    traits = np.c_[looks, places / _ARMY_CM]
+    by_hint = np.array([np.where(misfits, np.inf, hints)[:, group_of == group].min(1) for group in range(len(groups))]).T
+    by_hint[np.isinf(by_hint)] = 0
+    traits = np.c_[looks, places / SIDE_CM]
 
     def side_costs(means: np.ndarray) -> np.ndarray:
         unlike, apart = (cdist(traits[:, part], means[:, part], "sqeuclidean") for part in (np.s_[:-2], np.s_[-2:]))
-        return (_softened(unlike, 6) / 2 + _softened(apart, 2) + by_name)[:, side_of]
+        return (_softened(unlike, 6) / 2 + _softened(apart, 2) + by_name)[:, side_of] + by_hint
 
     def settle(side_looks: np.ndarray) -> tuple[float, np.ndarray]:
         by_side = side_costs(side_looks)
@@ -88,7 +107,7 @@ def share_out(
                 member[clusters[cluster], owners[owner]] = 1
         for _ in range(3):
             sizes = member.sum(0)[:, None]
-            spread = cdist(places, member.T @ places / np.maximum(sizes, 1), "sqeuclidean") / _NEAR_CM**2
+            spread = cdist(places, member.T @ places / np.maximum(sizes, 1), "sqeuclidean") / GROUP_CM**2
             unlike = cdist(looks, member.T @ looks / np.maximum(sizes, 1), "sqeuclidean")
             costs = (by_side + np.where(sizes.T, _softened(spread, 3) + _softened(unlike, 9) / 2, 12))[:, group_of] + misfits
             rows, chosen = linear_sum_assignment(costs)
@@ -114,7 +133,7 @@ def _deployed_apart(places: np.ndarray) -> np.ndarray | None:
         halves = k_means(along, 2)
         if min(np.bincount(halves, minlength=2)) >= max(0.15 * len(halves), 3):
             means = np.array([along[halves == half].mean() for half in (0, 1)])
-            if np.ptp(means) > max(least * np.std(along[:, 0] - means[halves]), _ARMY_CM):
+            if np.ptp(means) > max(least * np.std(along[:, 0] - means[halves]), SIDE_CM):
                 return halves
     return None
 
@@ -125,13 +144,11 @@ def invent_groups(places: np.ndarray, colours: np.ndarray, sizes_cm: np.ndarray)
         return []
     looks = _whitened(colours, places, np.zeros(len(places)))
     apart = cdist(places, places) - sizes_cm[:, :1] / 2 - sizes_cm[:, 0] / 2
-    alike = np.abs(np.log(sizes_cm[:, None] / sizes_cm)).max(2) < 0.22
-    friends = (apart < _NEAR_CM) & alike & (cdist(looks, looks) < 7)
+    alike = np.abs(np.log(sizes_cm[:, None] / sizes_cm)).max(2) < ALIKE_SIZES
+    friends = (apart < GROUP_CM) & alike & (cdist(looks, looks) < 7)
     if (sides := _deployed_apart(places)) is None:
         sides = k_means(friends @ looks / friends.sum(1, keepdims=True), 2)
     if len(set(sides)) == 2 and places[sides == 0, 1].mean() > places[sides == 1, 1].mean():
         sides = 1 - sides
-    linked, labels = (apart < _NEAR_CM) & alike & (sides[:, None] == sides), np.arange(len(places))
-    while ((lowest := np.where(linked, labels, len(places)).min(1)) != labels).any():
-        labels = lowest
+    labels = connected_components((apart < GROUP_CM) & alike & (sides[:, None] == sides), directed=False)[1]
     return [(int(side), sorted(set(labels[sides == side])).index(label)) for side, label in zip(sides, labels, strict=True)]

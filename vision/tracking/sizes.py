@@ -1,75 +1,71 @@
-"""Which base a candidate has: one of the roster's, or else one of the common sizes."""
+"""Which base a sighting has: one of the roster's, or else one of the common sizes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from rules.table.bases import Base, parse_base
-from vision.detection.candidates import Candidate
+from vision.observation import Sighting
+from vision.tracking import costs
 
-COMMON = tuple(
-    map(
-        parse_base,
-        (
-            "20",
-            "25",
-            "32",
-            "40",
-            "50",
-            "60",
-            "80",
-            "100",
-            "130",
-            "160",
-            "oval 60x35",
-            "oval 75x42",
-            "oval 90x52",
-            "oval 105x70",
-            "oval 120x92",
-            "oval 170x105",
-            "20x20",
-            "25x25",
-            "30x30",
-            "40x40",
-            "50x50",
-            "40x12",
-            "40x20",
-            "50x25",
-            "60x30",
-            "60x40",
-            "75x50",
-            "100x50",
-        ),
-    )
-)
+_ROUND = "20 25 32 40 50 60 80 100 130 160"
+_OVAL = "60x35 75x42 90x52 105x70 120x92 170x105"
+_RECTANGLES = "20x20 25x25 30x30 40x40 50x50 40x12 40x20 50x25 60x30 60x40 75x50 100x50"
+COMMON = tuple(map(parse_base, [*_ROUND.split(), *(f"oval {size}" for size in _OVAL.split()), *_RECTANGLES.split()]))
 
 
-def size_costs(candidates: Sequence[Candidate], bases: Sequence[Base]) -> np.ndarray:
-    """For each candidate and base, the negative log likelihood of the measured size and shape. Near zero is a match."""
-    measured = np.array([candidate.outline[3:] for candidate in candidates]).reshape(-1, 1, 2)
-    spread = np.array([0.02 + 0.8 * candidate.proposal.size_doubt for candidate in candidates]).reshape(-1, 1, 1)
+@dataclass(frozen=True)
+class SizeGuess:
+    base: Base
+    is_hull: bool
+    is_clear: bool
+
+
+def size_costs(sightings: Sequence[Sighting], bases: Sequence[Base], noise: float = costs.SIZE_NOISE) -> np.ndarray:
+    """For each sighting and base, the negative log likelihood of the measured size and shape. Near zero is a match."""
+    measured = np.array([sighting.outline.sides_cm for sighting in sightings]).reshape(-1, 1, 2)
+    spread = np.array([noise + 0.8 * sighting.size_doubt for sighting in sightings]).reshape(-1, 1, 1)
     true = np.array([(base.length_cm, base.width_cm) for base in bases]).reshape(-1, 2)
-    misses = np.log(measured / true) / np.hypot(spread, 0.05 / true)
-    squareness = np.array([candidate.proposal.squareness for candidate in candidates]).reshape(-1, 1)
+    misses = np.log(measured / true) / np.hypot(spread, costs.SIZE_NOISE_CM / true)
+    squareness = np.array([sighting.squareness for sighting in sightings]).reshape(-1, 1)
     signs = np.array([1 if base.shape == "rectangle" else -1 for base in bases])
-    return 2.5 * np.log1p((misses**2).sum(2) / 5) + np.minimum(np.logaddexp(0, -signs * squareness), 5)
+    shape = np.minimum(np.logaddexp(0, -signs * squareness), costs.MOST_SHAPE_COST)
+    return 2.5 * np.log1p((misses**2).sum(2) / 5) + shape * (noise < costs.GUESSED_SIZE_NOISE)
 
 
-def likely_bases(candidates: Sequence[Candidate]) -> list[tuple[Base, bool]]:
-    """Each candidate's base, and whether it is a bare hull. Sizes that others on the table share are preferred."""
-    costs = size_costs(candidates, COMMON)
-    popularity = np.bincount(costs.argmin(1), minlength=len(COMMON))
-    chosen = []
-    for candidate, row in zip(candidates, costs, strict=True):
-        best, hull = int((row - 0.7 * np.log1p(popularity)).argmin()), candidate.proposal.hull > 0.5
-        length, width = np.maximum(np.round(candidate.outline[3:], 1), 0.5).tolist()
-        if not hull and row[best] < 3:
-            chosen.append((COMMON[best], False))
-        elif hull or candidate.proposal.squareness > 0:
-            chosen.append((Base("rectangle", length, width), hull))
-        else:
-            across = round((length + width) / 2, 1)
-            chosen.append((Base("oval", length, width) if length > 1.15 * width else Base("round", across, across), False))
-    return chosen
+def fellowship(sightings: Sequence[Sighting]) -> np.ndarray:
+    """How likely each pair is to be of one unit, and so to share a base: near, alike in colour, and about as large."""
+    places, sizes = np.array([s.centre for s in sightings]), np.array([s.outline.sides_cm.prod() ** 0.5 for s in sightings])
+    looks = np.array([sighting.colours for sighting in sightings])
+    apart = cdist(places, places) / (costs.GROUP_CM + 2 * sizes[:, None])
+    unlike = cdist(looks, looks) / (2 * costs.LOOK_SPREAD)
+    return np.exp(-(apart**2 + unlike**2 + (np.log(sizes[:, None] / sizes) / costs.ALIKE_SIZES) ** 2) / 2)
+
+
+def _as_measured(sighting: Sighting) -> Base:
+    length, width = np.maximum(np.round(sighting.outline.sides_cm, 1), 0.5).tolist()
+    if sighting.hull > 0.5 or sighting.squareness > 0:
+        return Base("rectangle", length, width)
+    across = round((length + width) / 2, 1)
+    return Base("oval", length, width) if length > 1.15 * width else Base("round", across, across)
+
+
+def likely_bases(sightings: Sequence[Sighting]) -> list[SizeGuess]:
+    """Each sighting's fellows have their say, and sizes that others on the table share are preferred."""
+    if not sightings:
+        return []
+    own = size_costs(sightings, COMMON)
+    popularity = np.bincount(own.argmin(1), minlength=len(COMMON))
+    relative = own - own.min(1, keepdims=True)
+    votes = (fellowship(sightings) - np.eye(len(own))) @ np.minimum(relative, costs.FITTING_SIZE)
+    guesses = []
+    for sighting, alone, row in zip(sightings, own, own + votes - costs.POPULAR_SIZE * np.log1p(popularity), strict=True):
+        best, second = np.argsort(row)[:2]
+        common = sighting.hull <= 0.5 and alone[best] < costs.ODD_SIZE
+        clear = row[second] - row[best] > costs.CLEAR_SIZE and alone[best] < costs.FITTING_SIZE
+        guesses.append(SizeGuess(COMMON[best] if common else _as_measured(sighting), sighting.hull > 0.5, clear or not common))
+    return guesses

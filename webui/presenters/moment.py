@@ -27,6 +27,7 @@ from rules.table.schema import Strict, Word, validated
 from vision.capture.pictures import Picture
 from vision.view import View
 from webui.presenters import scene as scenes
+from webui.presenters.offers import offers_json
 
 SHOWN_PX = 3840
 
@@ -69,16 +70,20 @@ class Moment:
     def live(cls, referee: Referee) -> Moment:
         with referee.lock:
             state, shown, record = referee.state, referee.shown, referee.record
-            steps = {"undo": record.done[1:], "redo": record.undone}
-            extra = {"version": referee.version} | {name: found[-1].text if found else None for name, found in steps.items()}
+            steps, fault = {"undo": record.to_undo, "redo": record.to_redo}, referee.unfit and referee.unfit[1]
+            extra = {"version": referee.version} | {name: step and step.text for name, step in steps.items()}
         if shown:
-            view, stamp = shown.glimpse.view if shown.glimpse else None, f"{shown.time_s:.3f}"
+            view, stamp = shown.view, f"{shown.time_s:.3f}"
         else:
             view, stamp = stored_view(record, state) if state.table.calibration else None, "blank"
 
         def describe() -> Json:
             calibration = scenes.calibration_json(state, shown) if shown else None
-            return scenes.scene_json(state, state.findings) | extra | {"calibration": calibration}
+            return (
+                scenes.scene_json(state, [*state.overdue, *state.findings])
+                | extra
+                | {"calibration": calibration, "offers": offers_json(state, fault)}
+            )
 
         trouble = f"Measuring has stopped. {shown.trouble}" if shown and shown.trouble else ""
         refusal = "Pre-measuring is off. Declare the action first, or switch it on under More." * (not state.premeasuring)
@@ -106,7 +111,7 @@ class Moment:
         if not (view := self.view):
             return self.describe() | {"picture": picture, "camera": None, "map": None}
         size_cm = np.array(view.plan.rgb.shape[1::-1]) / view.plan.px_per_cm
-        box = {"low": view.low_cm.tolist(), "high": (view.low_cm + size_cm).tolist()}
+        box = {"low": view.box[0].tolist(), "high": (view.box[0] + size_cm).tolist()}
         return self.describe() | {"picture": picture, "camera": scenes.camera_json(view.camera), "map": box}
 
     def jpeg(self, kind: str) -> bytes:

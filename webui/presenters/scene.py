@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
 from calibration.camera import CENTRE, DISTORTION, Camera
@@ -12,6 +11,7 @@ from game.drawing.marks import Mark
 from game.drawing.rulings import sight_rulings
 from game.live.referee import Shown
 from game.measuring.doctor import expected_accuracy, strips_seen
+from game.state.incidents import Incident
 from game.state.names import namer
 from game.state.state import State
 from game.storage.record import Json, Record
@@ -61,11 +61,11 @@ def answer_json(state: State, answer: Answer) -> Json:
     }
 
 
-def findings_json(state: State, findings: list[Json]) -> list[Json]:
+def findings_json(state: State, findings: Sequence[Incident]) -> list[Json]:
     """Each with the marks that light it up: its line, and the zone or range that it is about."""
     position, named, listed = state.position, namer(state), []
-    for data in findings:
-        finding, extra = Finding.from_json(data), list[Mark]()
+    for incident in findings:
+        finding, extra = incident.finding, list[Mark]()
         others = [
             position.models[name]
             for name in finding.subjects[1:2]
@@ -75,55 +75,11 @@ def findings_json(state: State, findings: list[Json]) -> list[Json]:
             extra += marks.zone_marks(position, position.members[others[0].group])
         if finding.rule == "disembark":
             extra += (mark for mark in marks.disembark_marks(position) if mark.subject in finding.subjects)
-        for name in data.get("also", []):
+        for name in incident.also:
             extra += list(marks.finding_marks(position, Finding(finding.rule, finding.verdict, (name,), "")))[:1]
-        text = named(finding.text) + (f" The same goes for {len(data['also'])} more." if data.get("also") else "")
-        listed.append(data | {"text": text, "marks": marks_json([*extra, *marks.finding_marks(position, finding)])})
+        text = named(finding.text) + (f" The same goes for {len(incident.also)} more." if incident.also else "")
+        listed.append(incident.to_json() | {"text": text, "marks": marks_json([*extra, *marks.finding_marks(position, finding)])})
     return listed
-
-
-def _offers(state: State) -> list[Json]:
-    """What the camera noticed and only a player can explain."""
-    position, named, offers = state.position, namer(state), list[Json]()
-    for group in position.groups:
-        if gone := [m for m in state.table.models if m.group == group and m.missing and m.id in state.last_seen]:
-            carriers = [m for m in position.standing if "transport" in m.traits and not position.are_enemies(m, gone[0])]
-            starts = {name: at for action in state.actions for name, at in action.start.items()}
-            near = any(
-                math.dist(at, state.last_seen[gone[0].id]) < 12 + m.size.reach_cm
-                for m in carriers
-                for at in (m.centre, starts.get(m.id, m.centre))
-            )
-            offers.append(
-                {
-                    "kind": "vanished",
-                    "models": [m.id for m in gone],
-                    "can_embark": near,
-                    "at": [state.last_seen[m.id] for m in gone],
-                    "text": f"{len(gone)} of {named(group)} left the table.",
-                }
-            )
-    if doubtful := [model for model in position.standing if model.doubtful]:
-        offers.append(
-            {
-                "kind": "doubtful",
-                "models": [m.id for m in doubtful],
-                "at": [m.centre for m in doubtful],
-                "text": named(
-                    f"The camera is not sure of {', '.join(m.id for m in doubtful[:4])}{' and more' * (len(doubtful) > 4)}."
-                ),
-            }
-        )
-    if state.spare:
-        offers.append(
-            {
-                "kind": "spare",
-                "models": [],
-                "at": [model.centre for model in state.spare],
-                "text": f"{len(state.spare)} {'bases belong' if state.spare[1:] else 'base belongs'} to no group.",
-            }
-        )
-    return offers
 
 
 def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
@@ -152,7 +108,7 @@ def _shot_json(state: State) -> Json | None:
     return None
 
 
-def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -> Json:
+def scene_json(state: State, findings: Sequence[Incident], extra: Iterable[Mark] = ()) -> Json:
     position, rules = state.position, state.rules
     drawn = [*marks.terrain_marks(position), *marks.move_marks(position), *marks.group_labels(position), *extra]
     for action in state.actions[1:]:
@@ -181,7 +137,6 @@ def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -
         "models": _models_json(position, namer(state)),
         "marks": marks_json(drawn),
         "findings": findings_json(state, findings),
-        "offers": _offers(state),
         "shot": _shot_json(state),
         "by_corners": bool(state.corners_px),
         "rules": {
@@ -199,10 +154,7 @@ def scene_json(state: State, findings: list[Json], extra: Iterable[Mark] = ()) -
 
 def calibration_json(state: State, shown: Shown) -> Json:
     """Which strips are in view, what to move, and the accuracy to expect."""
-    glimpse = shown.glimpse
-    data: Json = {"trouble": shown.trouble, "advice": glimpse.advice if glimpse else []} | (
-        expected_accuracy(glimpse.view) if glimpse else {}
-    )
+    data: Json = {"trouble": shown.trouble, "advice": shown.advice} | (expected_accuracy(shown.view) if shown.view else {})
     if not state.playing:
         data |= {"strips": strips_seen(shown.tags), "tags": [tag.corners_px.round(1).tolist() for tag in shown.tags]}
     return data

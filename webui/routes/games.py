@@ -9,7 +9,7 @@ from flask import Blueprint, Response, request
 from pydantic import Field
 
 from game.commands import parse, perform
-from game.live.referee import new_game
+from game.live.referee import Taken, new_game
 from game.state.names import namer
 from game.storage.record import Json
 from game.storage.timeline import amend
@@ -19,7 +19,7 @@ from rules.table.file import Table
 from rules.table.schema import Strict
 from vision.capture.pictures import read_picture
 from vision.capture.sources import open_camera
-from vision.placing.markers import MAX_SIDE_CM
+from vision.view import MAX_SIDE_CM
 from webui.routes.requests import body, body_as, moment, services, snapshot, upload
 
 routes = Blueprint("games", __name__)
@@ -49,7 +49,8 @@ def create() -> tuple[Json, int]:
     wanted = body_as(_NewGame)
     ruleset = services().rulesets.source(str(wanted.table.get("ruleset", Table().ruleset)))
     position = position_from(wanted.table | {"ruleset": ruleset})
-    if not all(side and side <= MAX_SIDE_CM for side in (position.table.width_cm, position.table.depth_cm)):
+    size = position.table.width_cm, position.table.depth_cm
+    if any(size) and not all(side and side <= MAX_SIDE_CM for side in size):
         raise InputError(f"Give the table's width and depth, each at most {MAX_SIDE_CM:g} cm.")
     return {"id": services().host.create(new_game(position, wanted.name))}, 201
 
@@ -71,8 +72,9 @@ def choose_camera(game: str) -> Json:
 @routes.post("/games/<game>/photo")
 def take_photo(game: str) -> Json:
     referee = services().host.playing(game)
-    text = referee.see(read_picture(upload().stream, "That file"), dispensable=True)
-    return {"text": namer(referee.state)(text or "Nothing has moved")}
+    taken = Taken(dispensable=True, also="also" in request.args)
+    text = referee.see(read_picture(upload().stream, "That file"), taken)
+    return {"text": namer(referee.state)(text or ("The view was added" if taken.also else "Nothing has moved"))}
 
 
 @routes.get("/games/<game>/scene")

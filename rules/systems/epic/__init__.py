@@ -32,6 +32,7 @@ from rules.systems.epic import (
 from rules.systems.epic.given import Given
 from rules.systems.epic.position import EpicPosition
 from rules.systems.epic.ruleset import EpicRuleset
+from rules.systems.epic.turn import EpicTurn
 from rules.table.file import Table
 
 _VOCABULARY = Vocabulary(
@@ -85,6 +86,7 @@ _RESULT = ("attacker_kills", "defender_kills", "attacker_dice", "defender_dice",
 class Epic(System):
     name = "epic"
     ruleset, position, given = EpicRuleset, EpicPosition, Given
+    turn = EpicTurn()
     checks = {
         **System.checks,
         "zone-of-control": charges.check_zones,
@@ -108,7 +110,7 @@ class Epic(System):
         "intermingling": orders.check_intermingled,
         "assault-range": orders.check_assault_range,
     }
-    whole_group_rules = System.whole_group_rules | {"portal-entry", "scout-screen", "arrival", "flight-path"}
+    whole_group_rules = System.whole_group_rules | {"portal-entry", "scout-screen", "arrival", "flight-path", "withdrawal"}
     questions = {
         **System.questions,
         "cover": Question(cover.ask_cover, takes=("indirect",), headlines=("In cover", "Not in cover")),

@@ -12,6 +12,7 @@ from rules.system import Question, System
 from rules.systems.open import coherency, engagement, shooting
 from rules.systems.open.position import OpenPosition
 from rules.systems.open.ruleset import OpenRuleset
+from rules.systems.open.turn import OpenTurn
 
 _NEVER_TOLD = ("crossing", "table-edge", "embark")
 
@@ -28,6 +29,7 @@ def _ask_objectives(position: OpenPosition) -> Answer:
 class Open(System):
     name = "open"
     ruleset, position = OpenRuleset, OpenPosition
+    turn = OpenTurn()
     checks = {
         **{rule: check for rule, check in System.checks.items() if rule not in _NEVER_TOLD},
         "coherency": coherency.check_coherency,

@@ -7,6 +7,7 @@ from rules.system import Question, System
 from rules.systems.skirmish import actions, cover, scenario, shooting
 from rules.systems.skirmish.position import SkirmishPosition
 from rules.systems.skirmish.ruleset import SkirmishRuleset
+from rules.systems.skirmish.turn import SkirmishTurn
 
 _VOCABULARY = Vocabulary(
     model_traits=(
@@ -28,6 +29,7 @@ _UNIT_KINDS = (
 class Skirmish(System):
     name = "skirmish"
     ruleset, position, given = SkirmishRuleset, SkirmishPosition, shooting.Shot
+    turn = SkirmishTurn()
     checks = {
         **System.checks,
         "fall-back": actions.check_fall_back,

@@ -1,0 +1,117 @@
+"""Commands that say how the picture is to be calibrated."""
+
+from __future__ import annotations
+
+import math
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from calibration.strips import SPACING_CM
+from game.commands.base import Command, Outcome
+from game.measuring.tape import TAP_SIGMA_CM
+from game.state.state import Card, State, Tapped
+from rules.errors import InputError
+from rules.table.schema import Number
+from vision.placing.table_size import width_by_strips
+from vision.view import MAX_SIDE_CM, View
+
+_Side = Annotated[Number, Field(ge=10, le=MAX_SIDE_CM)]
+
+
+def only_in_setup(state: State) -> None:
+    if state.playing:
+        raise InputError("The game has begun, so its calibration stays as it is; start a new game to change it.")
+
+
+def _uncalibrated(state: State) -> State:
+    only_in_setup(state)
+    return state.but(corners_px=None, known=[], rectangle=None, anchor=None, references=[], empty=None)
+
+
+def _with_spacing(state: State, factor: float) -> Outcome:
+    state = state.but(spacing_cm=state.spacing_cm * factor, scale_checked=True)
+    return state, f"The strips were printed at {state.spacing_cm / SPACING_CM:.1%}, and the scale is now corrected"
+
+
+class Corners(Command):
+    """Calibrates by the table's corners. An empty list goes back to the strips."""
+
+    looks_again: ClassVar[bool] = True
+    pixels: list[tuple[Number, Number]] = Field(max_length=4)
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        if len(self.pixels) not in (0, 4):
+            raise InputError("A table has four corners; tap near left, near right, far right and far left.")
+        return _uncalibrated(state).but(
+            corners_px=self.pixels or None
+        ), "The corners were marked" if self.pixels else "The strips are used"
+
+
+class KnownSizes(Command):
+    """Calibrates by models whose bases are known, by a rectangle of known size, or by both."""
+
+    looks_again: ClassVar[bool] = True
+    bases: list[Tapped] = Field(default_factory=list, max_length=10)
+    rectangle: Card | None = None
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        if not (self.bases or self.rectangle):
+            raise InputError("Tap a model and give its base's size, or tap the corners of a rectangle of known size.")
+        return _uncalibrated(state).but(known=self.bases, rectangle=self.rectangle), "The known sizes were given"
+
+
+class KnownDistance(Command):
+    """Checks the scale against a tape, and corrects it for strips that were printed too small or too large."""
+
+    looks_again: ClassVar[bool] = True
+    between: tuple[tuple[Number, Number], tuple[Number, Number]]
+    true_cm: Annotated[Number, Field(ge=10, le=1000)]
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        only_in_setup(state)
+        measured, say = math.dist(*self.between), state.rules.say
+        if abs(measured - self.true_cm) <= 3 * TAP_SIGMA_CM + 0.002 * measured:
+            checked = state.scale_checked or measured > 3 * TAP_SIGMA_CM / 0.004  # a short span proves little
+            return state.but(scale_checked=checked), f"The scale is right: {say(measured)} against your {say(self.true_cm)}"
+        if not state.table.tags_cm or not 0.85 < (factor := self.true_cm / max(measured, 1e-6)) < 1.15:
+            raise InputError(
+                f"That measures {say(measured)}, not {say(self.true_cm)}; check the two taps, the unit and the table's size."
+            )
+        return _with_spacing(state, factor)
+
+
+class TrustWidth(Command):
+    """The table's width is right, so the printer scaled the strips."""
+
+    looks_again: ClassVar[bool] = True
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        only_in_setup(state)
+        if not ((measured := width_by_strips(state.table)) and state.table.width_cm):
+            return state, "The strips agree with the table's width"
+        return _with_spacing(state, state.table.width_cm / measured)
+
+
+class Size(Command):
+    """The table's size. `scale_checked` says that the strips are true, whatever the width."""
+
+    looks_again: ClassVar[bool] = True
+    width_cm: _Side | None = None
+    depth_cm: _Side | None = None
+    scale_checked: bool = False
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        only_in_setup(state)
+        state = state.with_table(**self.model_dump(exclude={"scale_checked"}, exclude_none=True))
+        state = state.but(scale_checked=state.scale_checked or self.scale_checked)
+        return state.but(anchor=None) if state.corners_px else state, "The table's size was set"
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "corners": Corners,
+    "known": KnownSizes,
+    "known-distance": KnownDistance,
+    "trust-width": TrustWidth,
+    "size": Size,
+}

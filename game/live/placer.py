@@ -1,0 +1,111 @@
+"""Finds the camera of each of a game's pictures, against what the game knows of its board."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.calibrate import Calibration
+from calibration.camera import Camera
+from calibration.errors import CalibrationError, MirroredError
+from game.state.state import Anchor, State
+from game.storage.record import Record
+from rules.errors import InputError
+from rules.table.bases import parse_base
+from vision.capture.pictures import Picture
+from vision.placing.board import place
+from vision.placing.known import KnownBase, KnownRectangle
+from vision.placing.markers import Markers, by_markers, table_box, view_of
+from vision.placing.reference import Reference
+from vision.view import Box, View
+
+MOST_REFERENCES = 6
+_ELSEWHERE = 0.6  # a camera this far from every reference's, as a share of its height, shows the board anew
+_NEW_GROUND = 0.25  # and so does a picture of which this share is in no reference
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A picture with its camera, which came from markers (`calibration`) or from the board (`reference`)."""
+
+    view: View
+    calibration: Calibration | None = None
+    reference: Reference | None = None
+    slipped: float = 0.0
+
+
+def markers_of(state: State) -> Markers:
+    card = state.rectangle
+    return Markers(
+        corners_px=np.array(state.corners_px) if state.corners_px else None,
+        spacing_cm=state.spacing_cm,
+        known=tuple(KnownBase(tapped.pixel, parse_base(tapped.base)) for tapped in state.known),
+        rectangle=KnownRectangle(np.array(card.pixels), card.sides_cm) if card else None,
+        scale_checked=state.scale_checked,
+    )
+
+
+def box_of(state: State) -> Box | None:
+    return table_box(state.table, state.table.tags_cm or {})
+
+
+class Placer:
+    """Everything that it remembers can be rebuilt from the record."""
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._references = record, dict[str, Reference]()
+
+    def stored_view(self, state: State, anchor: Anchor | None) -> View | None:
+        picture = self._record.picture(anchor.picture) if anchor else None
+        return View(picture, Camera.from_json(anchor.calibration), box_of(state)) if picture and anchor else None
+
+    def remember(self, name: str, view: View) -> None:
+        self._references[name] = Reference(view)
+
+    def _known(self, state: State) -> list[Reference]:
+        anchors = {anchor.picture: anchor for anchor in (state.anchor, *state.references) if anchor}
+        self._references = {
+            name: kept
+            for name, kept in self._references.items()
+            if name in anchors and np.allclose(kept.camera.values, Camera.from_json(anchors[name].calibration).values)
+        }
+        for name in anchors.keys() - self._references.keys():
+            if view := self.stored_view(state, anchors[name]):
+                self.remember(name, view)
+        return list(self._references.values())
+
+    def adds_to_the_board(self, state: State, view: View) -> bool:
+        if len(state.references) >= MOST_REFERENCES or not len(grid := view.grid_cm()):
+            return False
+        known, eye = self._known(state), view.camera.eye_cm
+        elsewhere = all(math.dist(one.camera.eye_cm, eye) > _ELSEWHERE * eye[2] for one in known)
+        return elsewhere or bool(1 - np.any([one.covered.holds(grid) for one in known], axis=0).mean() > _NEW_GROUND)
+
+    def _by_markers(self, picture: Picture, state: State, last: Camera | None) -> Placed:
+        found = by_markers(picture, state.table, markers_of(state))
+        if found.tie != "both" and state.anchor and (state.playing or found.tie == "none"):
+            raise CalibrationError("The camera has moved, and strips A and B cannot be read: lay them in their corners again.")
+        return Placed(view_of(picture, state.table, found), found)
+
+    def _by_board(self, picture: Picture, state: State, last: Camera | None) -> Placed:
+        if not (known := self._known(state)):
+            raise CalibrationError("The game's pictures are missing: lay the strips down again.")
+        found = place(picture, known[::-1], box_of(state), last)
+        return Placed(found.view, reference=found.reference, slipped=found.slipped)
+
+    def place(self, picture: Picture, state: State, last: Camera | None, *, same_frame: bool = False) -> Placed:
+        """In play the board comes first, so that a kicked strip moves nothing. In set-up the strips do. Raises `InputError`."""
+        ways = [self._by_board, self._by_markers] if state.playing or same_frame else [self._by_markers, self._by_board]
+        if state.anchor is None:
+            ways = [self._by_markers]
+        elif markers_of(state).is_for_one_picture:
+            ways = [self._by_board]
+        failures = []
+        for way in ways:
+            try:
+                return way(picture, state, last)
+            except CalibrationError as error:
+                failures.append(error)
+        raise InputError(str(next((error for error in failures if isinstance(error, MirroredError)), failures[0])))

@@ -1,0 +1,117 @@
+"""A game played with no pictures: a script moves the bases, and observations say what a camera above would have seen."""
+
+import math
+
+import numpy as np
+
+from calibration.viewpoint import Viewpoint
+from game.commands import parse
+from game.live.referee import new_game
+from game.state.seeing import after_seeing
+from game.state.state import State
+from rules.reading import position_from
+from rules.table.bases import parse_base
+from tests.support.tables import model, table
+from vision.observation import Area, Observation, Sighting
+from vision.outlines import Outline
+from webui.presenters.offers import offers_json
+
+ABOVE = Viewpoint(np.array([60.0, 45, 150]))
+_GRID = np.dstack(np.meshgrid(np.arange(0, 120, 0.25), np.arange(0, 90, 0.25))) @ (1, 1j)
+
+
+def sighting(x_cm, y_cm, base="20", odds=6.0, colour=0.0, **more):
+    size = parse_base(base)
+    outline, squareness = Outline(x_cm, y_cm, 0, size.length_cm, size.width_cm), 5 if size.shape == "rectangle" else -5
+    return Sighting(outline, odds, squareness=squareness, colours=np.full(9, colour), **more)
+
+
+def discs(places, radius_cm=1.3):
+    cells = np.zeros(_GRID.shape, bool)
+    for place in places:
+        cells |= np.abs(_GRID - complex(*place)) < radius_cm
+    return Area(cells, cells_per_cm=4)
+
+
+def rank(group, x_cm, y_cm, count=4, *traits, speed_cm=15, base="20", gap_cm=3.5, **more):
+    """A line of models along x; with no `x_cm`, a reserve."""
+    places = [x_cm and x_cm + gap_cm * number for number in range(count)]
+    return [
+        model(f"{group}.{n}", x, y_cm, *traits or ["infantry"], base=base, speed_cm=speed_cm, **more)
+        for n, x in enumerate(places, 1)
+    ]
+
+
+class Club:
+    """A table of 120 by 90 cm. Side r has the near edge, and b the far one."""
+
+    def __init__(self, *ranks, **more):
+        rows = table(*(row for rows in ranks for row in rows), width_cm=120, depth_cm=90, edges={"r": "near", "b": "far"}, **more)
+        self.state, self.text = new_game(position_from(rows), playing=True), ""
+        self.bases = {row["id"]: row["base"] for row in rows["models"]}
+        self.places = {row["id"]: (row["x_cm"], row["y_cm"]) for row in rows["models"] if "x_cm" in row}
+        self._seen = None
+        self.look()
+
+    def look(self):
+        sightings = [sighting(*at, self.bases[name], colour=12.0 * (name[0] == "b")) for name, at in self.places.items()]
+        changed = None if self._seen is None else discs(set(self._seen) ^ set(self.places.values()))
+        seen = after_seeing(self.state, [Observation(ABOVE, sightings, changed=changed, earlier=changed and ABOVE)])
+        self.state, self.text, self._seen = State.from_json(seen.state.to_json()), seen.text, list(self.places.values())
+        return self
+
+    def _named(self, names):
+        return [name for name in self.places if {name, name.split(".")[0]} & set(names.split())]
+
+    def shift(self, names, dx, dy):
+        self.places |= {name: (self.places[name][0] + dx, self.places[name][1] + dy) for name in self._named(names)}
+        return self
+
+    def move(self, names, dx, dy):
+        return self.shift(names, dx, dy).look()
+
+    def put(self, group, x_cm, y_cm, numbers=(1, 2, 3, 4), gap_cm=3.5):
+        self.places |= {f"{group}.{number}": (x_cm + gap_cm * index, y_cm) for index, number in enumerate(numbers)}
+        return self.look()
+
+    def lift(self, names, *, look=True):
+        self.places = {name: at for name, at in self.places.items() if name not in self._named(names)}
+        return self.look() if look else self
+
+    def tap(self, do, **values):
+        self.state = State.from_json(parse({"do": do} | values).apply(self.state, None)[0].to_json())
+        return self
+
+    def answer(self, label):
+        (command,) = [
+            one["command"] for offer in offers_json(self.state) for one in offer["answers"] if one["label"].startswith(label)
+        ]
+        return self.tap(**command)
+
+    def lose(self, names):
+        return self.lift(names).answer("Destroyed")
+
+    @property
+    def kinds(self):
+        return [f"{action.group} {action.kind}" for action in self.state.actions]
+
+    @property
+    def fouls(self):
+        return [f.rule for f in (*self.state.overdue, *self.state.findings) if f.verdict == "violation"]
+
+    @property
+    def questions(self):
+        return [offer["text"] for offer in offers_json(self.state)]
+
+    @property
+    def summary(self):
+        """The turn, who has acted, the violations and the questions."""
+        return self.state.turn, sorted(self.state.acted), self.fouls, self.questions
+
+    @property
+    def is_true_to_the_table(self):
+        believed = self.state.position.standing
+        return len(believed) == len(self.places) and all(
+            any(m.group == name.split(".")[0] and math.dist(m.centre, at) < 0.1 for m in believed)
+            for name, at in self.places.items()
+        )

@@ -1,0 +1,91 @@
+"""What observations say of the place where a model was believed to stand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import shapely
+
+from rules.table.file import Model
+from vision.observation import Observation
+from vision.outlines import DISC, RING, Outline
+from vision.tracking import costs
+from vision.tracking.places import outline_of
+
+_BASE_TOP_CM, _RING_CM, _SHADOW_CM = 0.2, 1.0, 0.6
+
+
+class Spot(IntEnum):
+    """Of several views, the one that comes last here has the say."""
+
+    OUT_OF_VIEW = 0
+    COVERED = 1  # by an arm, a book or the scenery
+    OCCUPIED = 2  # by some base or figure
+    BARE = 3
+    UNCHANGED = 4
+    UNSEARCHED = 5  # since nothing near it changed
+
+
+@dataclass(frozen=True)
+class Body:
+    outline: Outline
+    z_cm: float
+    height_cm: float
+
+    @classmethod
+    def of(cls, model: Model) -> Body:
+        return cls(outline_of(model), model.z_cm, model.height_cm or model.size.width_cm)
+
+
+def spots_of(outline: Outline, z_cm: float, observation: Observation) -> np.ndarray:
+    return observation.viewpoint.seeming(outline.spots(DISC), z_cm + _BASE_TOP_CM)
+
+
+def change_under(model: Model, observation: Observation) -> float:
+    return observation.changed.share(spots_of(outline_of(model), model.z_cm, observation)) if observation.changed else 1.0
+
+
+def cover_around(model: Model, observation: Observation, believed: Sequence[Model]) -> float:
+    """The share of a place's surroundings that something now lies over, leaving aside where models stand or stood."""
+    if not (observation.changed and observation.earlier):
+        return 0.0
+    now = [Body(s.outline, s.z_cm, s.outline.width_cm) for s in observation.sightings if s.odds > costs.LIKELY_ODDS]
+    shadows = [
+        shapely.multipoints(
+            np.vstack(
+                [viewpoint.seeming(body.outline.spots(RING[::4], _SHADOW_CM), body.z_cm + up) for up in (0, body.height_cm)]
+            )
+        ).convex_hull
+        for bodies, viewpoint in ((map(Body.of, believed), observation.earlier), (now, observation.viewpoint))
+        for body in bodies
+        if math.dist(body.outline.centre, model.centre) < 2 * body.height_cm + body.outline.length_cm + model.size.length_cm + 3
+    ]
+    ring = observation.viewpoint.seeming(outline_of(model).spots(RING, _RING_CM), model.z_cm + _BASE_TOP_CM)
+    clear = ring[~shapely.contains_xy(np.array(shadows)[:, None], *ring.T).any(0)] if shadows else ring
+    return observation.changed.share(clear) if len(clear) > 2 else 0.0
+
+
+def is_in_view(model: Model, observation: Observation) -> bool:
+    return observation.covered.share(spots_of(outline_of(model), model.z_cm, observation)) > 0.9
+
+
+def is_searched(model: Model, observation: Observation) -> bool:
+    return bool(observation.searched.share(observation.viewpoint.seeming(np.array(model.centre), model.z_cm)))
+
+
+def spot_of(model: Model, observation: Observation, believed: Sequence[Model]) -> Spot:
+    """For a model that was not sighted where it stood."""
+    if not is_in_view(model, observation):
+        return Spot.OUT_OF_VIEW
+    if not is_searched(model, observation):
+        return Spot.UNSEARCHED
+    if change_under(model, observation) <= costs.CHANGED:
+        return Spot.UNCHANGED
+    if cover_around(model, observation, believed) > costs.COVERED:
+        return Spot.COVERED
+    occupied = observation.occupied.share(spots_of(outline_of(model), model.z_cm, observation)) > costs.OCCUPIED
+    return Spot.OCCUPIED if occupied else Spot.BARE

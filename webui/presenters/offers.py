@@ -1,0 +1,107 @@
+"""What the camera noticed and only a player can explain. Each question carries its answers as ready commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from game.commands.fates import carriers_for
+from game.state.names import namer
+from game.state.state import State
+from game.storage.record import Json
+from rules.findings import listed
+from rules.table.file import Model, Point
+from vision.placing.quality import Fault
+from vision.placing.table_size import depth_by_strips, width_by_strips
+
+_MOST_CARRIERS = 2
+
+
+def _offer(
+    kind: str, text: str, answers: Sequence[tuple[str, Json]], models: Sequence[Model] = (), at: Sequence[Point] = ()
+) -> Json:
+    choices = [{"label": label, "command": command} for label, command in answers]
+    return {"kind": kind, "text": text, "models": [model.id for model in models], "at": list(at), "answers": choices}
+
+
+def _vanished(state: State, group: str, gone: list[Model]) -> Json:
+    names, places = [model.id for model in gone], [state.last_seen[model.id] for model in gone]
+    answers: list[tuple[str, Json]] = [("Destroyed", {"do": "kill", "models": names})]
+    if any(piece.of in names for piece in state.table.scenery):
+        answers.append(("They moved", {"do": "restore", "models": names, "moved": True}))
+        return _offer("vanished", f"{len(gone)} of {group} were set aside.", answers, gone, places) | {"can_embark": False}
+    reachable = [
+        carriers_for(state, model, at) if "transport" not in model.traits else [] for model, at in zip(gone, places, strict=True)
+    ]
+    if all(reachable):
+        nearest = list(dict.fromkeys(carriers[0].id for carriers in reachable))
+        answers.append((f"Embarked in {listed(nearest, 3)}", {"do": "embark", "models": names}))
+        common = [m.id for m in reachable[0] if all(m in others for others in reachable) and [m.id] != nearest]
+        answers += [(f"In {name}", {"do": "embark", "models": names, "transport": name}) for name in common[:_MOST_CARRIERS]]
+    answers.append(("Still there", {"do": "restore", "models": names}))
+    return _offer("vanished", f"{len(gone)} of {group} left the table.", answers, gone, places) | {"can_embark": all(reachable)}
+
+
+def _of_models(state: State) -> Iterator[Json]:
+    answers: list[tuple[str, Json]]
+    lost = [model for model in state.table.models if model.missing and model.id in state.last_seen]
+    for group in state.position.groups:
+        if gone := [model for model in lost if model.group == group and model.id not in state.bailing]:
+            yield _vanished(state, group, gone)
+        if riders := [model for model in lost if model.group == group and model.id in state.bailing]:
+            names = [model.id for model in riders]
+            answers = [("They got out", {"do": "bail-out", "models": names}), ("Destroyed", {"do": "kill", "models": names})]
+            text = f"{len(riders)} of {group} were aboard a transport that was destroyed."
+            yield _offer("passengers", text, answers, riders, [state.last_seen[name] for name in names])
+    if doubtful := [model for model in state.position.standing if model.doubtful]:
+        names, several = [model.id for model in doubtful], len(doubtful) > 1
+        answers = [
+            ("They are models" if several else "It is a model", {"do": "edit", "models": names, "set": {"doubtful": False}}),
+            ("Not models" if several else "Not a model", {"do": "remove", "models": names}),
+        ]
+        yield _offer(
+            "doubtful",
+            f"Are these {len(names)} models?" if several else "Is this a model?",
+            answers,
+            doubtful,
+            [m.centre for m in doubtful],
+        )
+    if spare := state.spare:
+        text = f"{len(spare)} {'bases belong' if spare[1:] else 'base belongs'} to no group."
+        answers = [("Add to the nearest group", {"do": "adopt"}), ("Ignore", {"do": "remove", "spare": True})]
+        yield _offer("spare", text, answers, at=[model.centre for model in spare])
+
+
+def _of_the_table(state: State) -> Iterator[Json]:
+    table, say = state.table, state.rules.say
+    if state.playing or not (table.width_cm and table.depth_cm):
+        return
+    if not state.scale_checked and (measured := width_by_strips(table)):
+        answers: list[tuple[str, Json]] = [
+            (f"It is {say(measured)}", {"do": "size", "width_cm": round(measured, 1), "scale_checked": True}),
+            ("A and B are not in its corners", {"do": "size", "scale_checked": True}),
+        ]
+        if 0.85 < (printed := table.width_cm / measured) < 1.15:
+            answers.insert(0, (f"It is {say(table.width_cm)}: printed at {printed:.0%}", {"do": "trust-width"}))
+        yield _offer(
+            "width", f"The strips make the table {say(measured)} wide, not {say(table.width_cm)}. Which is right?", answers
+        )
+    if depth_cm := depth_by_strips(table):
+        text = f"Some strips lie beyond the table's {say(table.depth_cm)}, where no model is looked for. How deep is it?"
+        yield _offer("depth", text, [(f"It is {say(round(depth_cm))}", {"do": "size", "depth_cm": round(depth_cm)})])
+
+
+def offers_json(state: State, fault: Fault | None = None) -> list[Json]:
+    """`fault` is why the newest picture was not used."""
+    named, offers = namer(state), [*_of_the_table(state), *_of_models(state)]
+    if doubt := state.doubt:
+        members = state.position.members[doubt.group]
+        offers.insert(
+            0, _offer("reading", doubt.text, [(c.label, c.command) for c in doubt.choices], members, [m.centre for m in members])
+        )
+    if fault:
+        offers.insert(0, _offer("picture", fault.text, [("Use it anyway", {"do": "use-picture"})] * (fault.kind != "blurred")))
+    return [
+        offer
+        | {"text": named(offer["text"]), "answers": [answer | {"label": named(answer["label"])} for answer in offer["answers"]]}
+        for offer in offers
+    ]
