@@ -15,7 +15,7 @@ from training.solids import ROD, SPIKE, Piece, Random, ball, level_ring, loft, p
 
 @dataclass(frozen=True)
 class Kind:
-    """What a unit's models are. `build` is `figure`, `beast`, `stand`, `cavalry`, `vehicle` or `hull`."""
+    """What a unit's models are. `build` is `figure`, `beast`, `stand`, `cavalry`, `monster`, `flier`, `vehicle` or `hull`."""
 
     build: str
     length: float
@@ -38,12 +38,14 @@ def random_kind(rng: Random, scale: int) -> Kind:
             (1.5, "vehicle", [(40, 20), (40, 20), (30, 20), (40, 25), (50, 25)], True, (7, 14), 8),
             (0.3, "vehicle", [(32, 32), (40, 40), (45, 25)], False, (7, 14), 6),
             (2, "hull", [(26, 17), (22, 14), (30, 20), (34, 22), (48, 30)], True, (7, 14), 9),
+            (1.2, "flier", [(25, 25), (25, 25), (32, 32), (32, 32), (40, 40)], False, (15, 40), 5),
             (1.2, "figure", [(60, 60), (60, 60), (40, 40), (50, 50), (80, 80), (25, 25)], False, (35, 80), 2),
         ],
         10: [
             (5, "stand", [(40, 20)], True, (10, 17), 14),
-            (3, "cavalry", [(40, 20)], True, (15, 22), 10),
-            (4, "stand", [(40, 20), (40, 20), (40, 20), (60, 20), (60, 30), (40, 40)], True, (18, 26), 12),
+            (4, "cavalry", [(40, 20)], True, (15, 24), 10),
+            (0.8, "monster", [(40, 20), (20, 20), (40, 40), (25, 25)], True, (22, 40), 4),
+            (3, "stand", [(40, 20), (40, 20), (40, 20), (60, 20), (60, 30), (40, 40)], True, (18, 26), 12),
             (1.5, "beast", [(40, 20), (40, 20), (40, 25), (50, 25)], True, (22, 32), 9),
             (1, "beast", [(40, 20), (40, 40), (60, 40)], True, (22, 40), 3),
             (0.7, "figure", [(20, 20), (25, 25), (30, 30), (40, 40)], False, (16, 28), 2),
@@ -55,8 +57,13 @@ def random_kind(rng: Random, scale: int) -> Kind:
             (2.6, "figure", [(40, 40), (50, 50), (60, 60), (60, 60), (80, 80), (60, 35), (60, 35)], False, (40, 80), 3),
             (1.6, "beast", [(60, 35), (60, 35), (75, 42), (90, 52), (50, 50), (40, 40)], False, (35, 65), 6),
             (0.5, "beast", [(50, 25), (60, 30), (75, 50), (100, 50)], True, (35, 55), 6),
-            (1.6, "beast", [(105, 70), (120, 92), (100, 100), (130, 130), (160, 160), (170, 105)], False, (70, 130), 1),
-            (3, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
+            (1, "beast", [(105, 70), (120, 92), (100, 100), (90, 52), (170, 105)], False, (70, 130), 1),
+            (2.4, "monster", [(105, 70), (120, 92), (100, 100), (130, 130), (160, 160), (170, 105)], False, (70, 130), 1),
+            (2, "monster", [(40, 40), (50, 50), (60, 60), (60, 60), (80, 80), (90, 90)], False, (50, 100), 3),
+            (0.6, "monster", [(50, 50), (75, 50), (100, 50), (100, 100), (150, 100)], True, (50, 100), 1),
+            (0.6, "vehicle", [(100, 50), (90, 40), (120, 60), (150, 80)], True, (25, 50), 1),
+            (1, "flier", [(32, 32), (32, 32), (60, 60), (60, 60), (105, 70), (120, 92)], False, (25, 80), 3),
+            (1.8, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
             (0.4, "stand", [(60, 60), (50, 50), (40, 40)], False, (18, 28), 3),
         ],
     }[scale]  # type: ignore[assignment]
@@ -75,12 +82,12 @@ class Army:
 
     def __init__(self, palette: Palette, mat_colour: np.ndarray, main: np.ndarray | None = None) -> None:
         self.rng = rng = palette.rng
-        detail = rng.uniform(0, 0.2) if rng.random() < 0.33 else rng.uniform(0.5, 1)
+        detail = rng.uniform(0, 0.2) if rng.random() < 0.25 else rng.uniform(0.5, 1)
         self.livery = Livery.random(palette, detail, main)
         dark = np.full(3, rng.uniform(0.07, 0.22))
         ground = pick(rng, [earth(rng), earth(rng), earth(rng), dark, mat_colour * rng.uniform(0.75, 1.1)])
         self.top, self.tuft = palette.ground(ground), palette.ground(pick(rng, [earth(rng), colour(rng)]))
-        rim = pick(rng, [dark * 0.7, dark, ground * rng.uniform(0.4, 1), earth(rng) * 0.7, None])
+        rim = pick(rng, [dark * 0.7, dark * 0.7, dark, ground * rng.uniform(0.4, 1), earth(rng) * 0.7, None])
         self.rim = self.top if rim is None else palette.plain(rim)
         palette.basing |= {self.top, self.tuft, self.rim}
         self.bevel = pick(rng, [0, rng.uniform(0.2, 1.4), rng.uniform(0.5, 1.4)])
@@ -116,9 +123,12 @@ class Army:
             return [figures.vehicle(rng, livery, kind.length, kind.width, kind.height)] * kind.count
         small = kind.height < 24
         thickness = (1 + 2 * self.thickness) if small else (2.4 + 2 * self.thickness)
-        sculptor: figures.Sculptor = figures.trooper
+        sculpted = bool(livery.sculpts.people) and livery.detail > 0.3 and kind.height > 14 and rng.random() < 0.55
+        sculptor: figures.Sculptor = figures.sculpted_trooper if sculpted else figures.trooper
         if kind.build in ("beast", "cavalry"):
-            sculptor = figures.beast if rng.random() < 0.85 else figures.spirit
+            sculptor = figures.sculpted_beast if sculpted else figures.beast if rng.random() < 0.85 else figures.spirit
+        elif kind.build in ("monster", "flier"):
+            sculptor = figures.monster if kind.build == "monster" else figures.flier
         elif kind.build == "stand" and kind.height < 12:
             sculptor = figures.tiny_trooper
         elif kind.build == "figure" and rng.random() < 0.3 * livery.detail:
@@ -129,11 +139,14 @@ class Army:
         else:
             poses = [sculptor(rng, livery) for _ in range(min(kind.count + 1, 3))]
         spots, scale = self._spots(kind), kind.height
-        if sculptor is figures.beast and kind.build != "cavalry":
-            scale = kind.length * rng.uniform(0.65, 1.0)
+        if sculptor in (figures.beast, figures.sculpted_beast, figures.monster) and kind.build != "cavalry":
+            scale = kind.length * rng.uniform(0.6, 1.05)
+        elif kind.build == "flier":
+            scale = kind.length * rng.uniform(0.8, 1.5)
         elif kind.build == "figure":
             scale = min(scale, kind.width * 1.7)
         models, hover = [], scale * rng.uniform(0.4, 0.9) * (kind.build != "vehicle" and len(spots) < 4 and rng.random() < 0.08)
+        hover = kind.height if kind.build == "flier" else hover
         for _ in range(kind.count):
             piece = self.base(kind, thickness)
             for spot in spots:
@@ -145,7 +158,7 @@ class Army:
                 turn += rng.normal(0, 0.15 if kind.length > kind.width else 0.6)
                 piece.mount(pick(rng, poses), (*(spot + wander), thickness + hover), scale * rng.uniform(0.93, 1.07), turn)
                 if hover:
-                    piece.limb(ROD, self.rim, (*spot, thickness), (*(spot + wander), thickness + hover + scale / 3), 1.2)
+                    piece.limb(ROD, self.rim, (*spot, thickness), (*(spot + wander), thickness + hover + scale / 8), 1.4)
             models.append(piece)
         return models
 
@@ -153,7 +166,7 @@ class Army:
         """Where figures stand on one base."""
         rng, size = self.rng, np.array([kind.length, kind.width])
         if kind.build == "cavalry":
-            columns, rows = pick(rng, [(2, 2), (1, 2), (2, 2), (1, 3)])
+            columns, rows = pick(rng, [(2, 2), (1, 2), (2, 2), (2, 2), (1, 3)])
         elif kind.build != "stand":
             return np.zeros((1, 2))
         elif kind.length < kind.width * 1.4:
@@ -164,6 +177,6 @@ class Army:
         elif kind.height >= 18:
             columns, rows = pick(rng, [2, 2, 2, 3, 4]), 1
         else:
-            columns, rows = int(rng.integers(3, 7 if kind.height < 10 else 9)), 1 if kind.width < 16 else int(rng.integers(1, 3))
+            columns, rows = int(rng.integers(3, 7 if kind.height < 10 else 11)), 1 if kind.width < 16 else int(rng.integers(1, 3))
         grid = (np.mgrid[:columns, :rows].reshape(2, -1).T + 0.5) / (columns, rows) - 0.5
         return grid * size * (0.92 if kind.square else 0.7)

@@ -1,6 +1,6 @@
 """Turns rendered patches into training crops with their targets.
 
-A crop is either straightened, as `measure` sees a calibrated table, or left in perspective at a rough scale, as `detect` does.
+A crop is straightened, from close by or from afar, or else left in perspective, as a photo is before its camera is known.
 """
 
 from __future__ import annotations
@@ -14,15 +14,17 @@ import numpy as np
 
 from training import network as net
 from training.scene import project
-from training.solids import Random, pick
+from training.solids import Random, Vector, pick
 
-STRAIGHT_PX_PER_MM = 1.2
+STRAIGHT_PX_PER_MM, FAR_ZOOM = 1.2, 0.4
 HIDDEN = 0.22  # a base with less than this showing is neither a target nor background
+FAR_MM = (38, 50)  # from afar, a base shorter than the first is background, and one longer than the second is a target
 
 
 @dataclass(frozen=True)
 class Patch:
-    picture: np.ndarray  # RGB and the figure mask
+    jpeg: np.ndarray
+    masks: np.ndarray  # a PNG of figures, scenery and terrain's ground
     bases: np.ndarray  # rows of x, y, z, turn, length, width, square, hull, visible share
     matrix: np.ndarray
     eye: np.ndarray
@@ -30,33 +32,64 @@ class Patch:
     @classmethod
     def load(cls, path: Path) -> Patch:
         with np.load(path) as file:
-            layers = [cv2.imdecode(file["jpeg"], cv2.IMREAD_COLOR_RGB), cv2.imdecode(file["figure"], cv2.IMREAD_GRAYSCALE)]
-            return cls(np.dstack(layers), file["bases"], file["matrix"], file["eye"])  # type: ignore[arg-type]
+            return cls(file["jpeg"], file["masks"], file["bases"], file["matrix"], file["eye"])
+
+    def layers(self) -> tuple[np.ndarray, np.ndarray]:
+        """RGB, and the masks."""
+        return np.asarray(cv2.imdecode(self.jpeg, cv2.IMREAD_COLOR_RGB)), np.asarray(cv2.imdecode(self.masks, cv2.IMREAD_COLOR))
 
 
-def _view(rng: Random, patch: Patch, side: int) -> tuple[np.ndarray, np.ndarray]:
+def _turning(turn: float) -> np.ndarray:
+    return np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
+
+
+def _centre(rng: Random, patch: Patch, masks: np.ndarray, reach: float) -> np.ndarray:
+    """Most crops are aimed at a base, and some at scenery, which is where the mistakes are."""
+    aim, scenery = rng.random(), np.argwhere(masks[::8, ::8, 1])
+    if len(patch.bases) and aim < 0.65:
+        odds = patch.bases[:, 4].astype(float) ** 0.8
+        return (
+            project(patch.matrix, patch.bases[rng.choice(len(odds), p=odds / odds.sum()), :3]) + rng.uniform(-0.3, 0.3, 2) * reach
+        )
+    return pick(rng, list(scenery))[::-1] * 8.0 if len(scenery) and aim < 0.85 else rng.uniform(0, masks.shape[1::-1])
+
+
+def _view(rng: Random, patch: Patch, masks: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     """A homography from the patch to a crop, and the crop's lean."""
-    height, width = patch.picture.shape[:2]
+    height, width = masks.shape[:2]
     ground = np.linalg.inv(patch.matrix[:, [0, 1, 3]])
     px_per_mm = 1 / np.ptp(project(ground, np.array([(width / 2, height / 2), (width / 2 + 1, height / 2)]))[:, 0])
-    straight = rng.random() < (0.55 if px_per_mm > 1.05 else 0.95)
-    scale = STRAIGHT_PX_PER_MM * rng.uniform(0.97, 1.05) if straight else 1.45 * math.exp(rng.uniform(-0.33, 0.33))
+    far = side < 224 and patch.bases[:, 4].max(initial=0) > 70 and rng.random() < 0.4
+    straight = far or rng.random() < (0.72 if px_per_mm > 1.05 else 0.95)
+    spread = pick(rng, [0.02, 0.02, 0.13]) if straight else 0.22
+    scale = STRAIGHT_PX_PER_MM * math.exp(rng.normal(0.02 if straight else 0.1, spread)) * (FAR_ZOOM if far else 1)
     reach = side / scale * px_per_mm
-    centre = rng.uniform(0, (width, height))
-    if len(patch.bases) and rng.random() < 0.55:
-        odds = patch.bases[:, 4].astype(float) ** 1.5
-        chosen = patch.bases[rng.choice(len(odds), p=odds / odds.sum())]
-        centre = project(patch.matrix, chosen[:3]) + rng.uniform(-0.3, 0.3, 2) * reach
     margin = np.minimum(0.4 * reach * np.array([1, height / width if straight else 1]), (width / 2, height / 2))
-    centre = np.clip(centre, margin, (width, height) - margin)
-    turn = rng.uniform(0, math.tau) if straight or rng.random() < 0.12 else rng.normal(0, 0.2)
-    axes = np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]]) @ np.diag([pick(rng, [-1, 1]), 1])
-    first, lean = np.eye(3), np.zeros(3)
-    if straight:
+    centre = np.clip(_centre(rng, patch, masks, reach), margin, (width, height) - margin)
+    mirror = np.diag([pick(rng, [-1, 1]), 1])
+    if not straight:
+        first, lean = np.eye(3), np.zeros(net.LEAN_CHANNELS)
+        linear = _turning(rng.uniform(0, math.tau) if rng.random() < 0.06 else rng.normal(0, 0.2)) @ mirror * scale / px_per_mm
+    else:
         first, centre = ground, project(ground, centre)
-        lean = np.append(axes @ (centre - patch.eye[:2]) / patch.eye[2] + rng.normal(0, 0.02, 2), 1)
-    linear = axes * (scale if straight else scale / px_per_mm)
+        leaning = (centre - patch.eye[:2]) / patch.eye[2]
+        # A plan is turned so that figures lean up it, as they do in a photo. Only a slight lean points any way.
+        turn = rng.normal(0, 0.65) if math.hypot(*leaning) > rng.uniform(0.4, 1) else rng.uniform(0, math.tau)
+        axes = _turning(turn) @ mirror @ np.diag([1, -1])
+        skew = _turning(rng.uniform(0, math.tau))  # a camera that is still being solved does not straighten exactly
+        linear = skew @ np.diag(np.exp(np.array([1, -1]) * rng.normal(0, spread / 3))) @ skew.T @ axes * scale
+        lean = np.array([*(axes @ leaning + rng.normal(0, 0.03, 2)), 1, far])
     return np.vstack([np.c_[linear, side / 2 - linear @ centre], (0, 0, 1)]) @ first, lean
+
+
+def _warped(image: np.ndarray, to_crop: np.ndarray, side: int, border: Vector, *, far: bool) -> np.ndarray:
+    if far:
+        return cv2.resize(
+            _warped(image, np.diag([3, 3, 1]) @ to_crop + np.outer([1, 1, 0], to_crop[2]), 3 * side, border, far=False),
+            (side, side),
+            interpolation=cv2.INTER_AREA,
+        )
+    return cv2.warpPerspective(image, to_crop, (side, side), borderValue=tuple(border))
 
 
 def _recolour(rng: Random, rgb: np.ndarray) -> np.ndarray:
@@ -86,7 +119,7 @@ def _depth_px(offsets: np.ndarray, sides: np.ndarray, square: bool) -> np.ndarra
     return (0.5 - radius) * radius / (np.linalg.norm(local @ inverse, axis=2) + 1e-9)
 
 
-def _targets(patch: Patch, to_crop: np.ndarray, side: int, straight: bool) -> tuple[np.ndarray, np.ndarray]:
+def _targets(patch: Patch, to_crop: np.ndarray, side: int, *, straight: bool, far: bool) -> tuple[np.ndarray, np.ndarray]:
     """The wanted output, and weights for the heat map, the regressions, the corner angle and the depth."""
     cells = side // net.STRIDE
     target, weights = np.zeros((net.CHANNELS, cells, cells), np.float32), np.zeros((4, cells, cells), np.float32)
@@ -98,6 +131,8 @@ def _targets(patch: Patch, to_crop: np.ndarray, side: int, straight: bool) -> tu
         centre, (_, _, _, turn, length, width, square, hull, visible) = centres[index], bases[index]
         steps = np.array([(math.cos(turn), math.sin(turn), 0), (-math.sin(turn), math.cos(turn), 0)])
         sides = (project(matrix, bases[index, :3] + steps) - centre).T * (length, width)
+        if far and length < FAR_MM[0]:
+            continue
         directions, extents, _ = np.linalg.svd(sides)
         low = np.clip((centre - extents[0] * 0.75 - 6) // net.STRIDE, 0, cells).astype(int)
         high = np.clip((centre + extents[0] * 0.75 + 6) // net.STRIDE + 2, 0, cells).astype(int)
@@ -110,10 +145,10 @@ def _targets(patch: Patch, to_crop: np.ndarray, side: int, straight: bool) -> tu
         nearest = depth / net.DEPTH_PX > wanted[net.DEPTH]
         wanted[net.DEPTH, nearest] = depth[nearest] / net.DEPTH_PX
         weight[3][nearest] = (
-            (np.abs(depth[nearest] - 1) < 6) * (visible >= HIDDEN) * (1 if straight else 0.3) * 30 / extents.sum()
+            (np.abs(depth[nearest] - 1) < 6) * (visible >= HIDDEN) * (1 if straight and not far else 0.3) * 30 / extents.sum()
         )
         heat = np.exp(-0.5 * ((offsets @ directions / np.clip(extents * 0.15, 2.8, 11)) ** 2).sum(2))
-        if visible < HIDDEN or np.abs(centre - side / 2).max() > side / 2 - 3:
+        if visible < HIDDEN or (far and length < FAR_MM[1]) or np.abs(centre - side / 2).max() > side / 2 - 3:
             weight[0][heat > 0.05] = 0
             continue
         heat /= heat.max()
@@ -133,7 +168,10 @@ def _targets(patch: Patch, to_crop: np.ndarray, side: int, straight: bool) -> tu
                 hull,
             ]
         )[:, None]
-        weight[1][own] = heat[own] / heat[own].sum() * (1 if straight else 0.4)
+        tilts, scales, _ = np.linalg.svd(sides / (length, width))
+        tilt = math.log(scales[0] / scales[1]) * complex(*tilts[:, 0]) ** 2
+        wanted[net.OVAL :, own] = np.array([length != width, tilt.real, tilt.imag])[:, None]
+        weight[1][own] = heat[own] / heat[own].sum() * (1 if straight else 0.6)
         weight[2][own] = weight[1][own] * (square and straight)
     return target, weights
 
@@ -143,13 +181,15 @@ def batch(rng: Random, patches: list[Patch], count: int, side: int) -> list[np.n
     rows = []
     for _ in range(count):
         patch = pick(rng, patches)
-        to_crop, lean = _view(rng, patch, side)
-        crop = cv2.warpPerspective(patch.picture, to_crop, (side, side), borderValue=(*rng.uniform(0, 200, 3), 0))
-        target, weights = _targets(patch, to_crop, side, bool(lean[2]))
-        target[net.FIGURE] = cv2.blur(crop[..., 3], (3, 3))[:: net.STRIDE, :: net.STRIDE] / 255
-        rgb = crop[..., :3].copy()
+        picture, masks = patch.layers()
+        to_crop, lean = _view(rng, patch, masks, side)
+        rgb = _warped(picture, to_crop, side, pick(rng, [rng.uniform(0, 200, 3), np.full(3, 115.0)]), far=bool(lean[3]))
+        masks = _warped(masks, to_crop, side, [0] * 3, far=bool(lean[3]))
+        target, weights = _targets(patch, to_crop, side, straight=bool(lean[2]), far=bool(lean[3]))
+        coarse = cv2.blur(masks, (3, 3))[:: net.STRIDE, :: net.STRIDE] / 255
+        target[[net.FIGURE, net.SCENERY, net.TERRAIN]] = coarse.transpose(2, 0, 1)
         if rng.random() < 0.15:
             bases = cv2.warpAffine(target[net.FOOTPRINT], np.eye(2, 3) * net.STRIDE, (side, side))
-            rgb = _mottled(rng, rgb, np.maximum(bases, crop[..., 3] / 255) * rng.random())
+            rgb = _mottled(rng, rgb, np.maximum(bases, masks[..., 0] / 255) * rng.random())
         rows.append((_recolour(rng, rgb), lean.astype(np.float32), target, weights))
     return [np.stack(column) for column in zip(*rows, strict=True)]

@@ -12,7 +12,7 @@ import torch
 from onnxruntime.quantization import CalibrationDataReader, CalibrationMethod, QuantType, quantize_static
 
 from training.crops import Patch, batch
-from training.network import Detector
+from training.network import LEAN_CHANNELS, Detector
 
 
 class _Samples(CalibrationDataReader):
@@ -39,7 +39,7 @@ def export(checkpoint: Path, patches: Path, output: Path) -> None:
         axes = {name: {0: "count", 2: f"{name}_rows", 3: f"{name}_columns"} for name in ("picture", "lean", "maps")}
         torch.onnx.export(
             model,
-            (torch.zeros(1, 3, 64, 64), torch.zeros(1, 3, 8, 8)),
+            (torch.zeros(1, 3, 64, 64), torch.zeros(1, LEAN_CHANNELS, 8, 8)),
             full,
             dynamo=False,
             opset_version=17,

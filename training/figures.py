@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from training.paint import Palette, colour
-from training.solids import BALL, BOX, DISC, ROD, SPIKE, Piece, Random, Vector, ball, frustum, pick
+from training.paint import Palette, colour, earth
+from training.sculpts import Sculpt, Sculpts
+from training.solids import BALL, BOX, DISC, ROD, SPIKE, Mesh, Piece, Random, Vector, ball, frustum, pick
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Livery:
     skin: int
     dark: int
     detail: float
+    sculpts: Sculpts
 
     @classmethod
     def random(cls, palette: Palette, detail: float, main: np.ndarray | None = None) -> Livery:
@@ -29,10 +31,17 @@ class Livery:
         metal = pick(rng, [np.full(3, rng.uniform(0.3, 0.7)), np.array([0.7, 0.55, 0.25]) * rng.uniform(0.6, 1.2)])
         skin = pick(rng, [np.array([0.85, 0.65, 0.52]) * rng.uniform(0.5, 1.1), colour(rng)])
         colours = [colour(rng) if main is None else main, colour(rng), metal, skin, rng.uniform(0.06, 0.2, 3)]
-        if main is None and detail > 0.3 and rng.random() < 0.3:  # one colour all over, or bare plastic
+        style = rng.random() if main is None and detail > 0.3 else 1
+        if style < 0.08:  # bare plastic, or primer
+            grey = np.array([0.95, 1, 1.07]) * pick(rng, [0.12, 0.85, *rng.uniform(0.3, 0.6, 4)])
+            plastic = palette.mix(grey, gloss=rng.uniform(0.1, 0.7), grain=rng.uniform(0, 0.2))
+            return cls(plastic, plastic, plastic, plastic, plastic, detail, palette.textures.sculpts)
+        if style < 0.3:  # one colour all over
             colours = [colours[0] * rng.uniform(0.5, 1.1) for _ in colours]
+        elif style < 0.6:  # muted by a wash
+            colours = [rgb * rng.uniform(0.35, 0.8) + earth(rng) * 0.15 for rgb in colours]
         a, b, c, d, e = (palette.detailed(np.minimum(rgb, 1), detail) for rgb in colours)
-        return cls(a, b, c, d, e, detail)
+        return cls(a, b, c, d, e, detail, palette.textures.sculpts)
 
     def any(self, rng: Random) -> int:
         return pick(rng, [self.main, self.main, self.trim, self.trim, self.metal, self.skin, self.dark])
@@ -48,12 +57,69 @@ def ornament(rng: Random, piece: Piece, livery: Livery, count: float, size: floa
 
 
 def _wings(rng: Random, piece: Piece, paint: int, root: Vector, span: float) -> None:
-    lift, sweep = rng.uniform(0.1, 0.9), rng.uniform(-0.6, 0.2)
+    """Of feathers, or of skin stretched between bones."""
+    lift, sweep, feathered = rng.uniform(0.1, 0.9), rng.uniform(-0.6, 0.2), rng.random() < 0.5
     for side in (-1, 1):
-        for feather in np.linspace(0, 1, 6):
-            reach = span * (1 - 0.45 * feather)
-            tip = np.add(root, reach * np.array([sweep - feather * 0.7, side * (1 - feather * 0.4), lift * (1 - feather)]))
-            piece.limb(BALL, paint, root, tip, span * 0.22, span * 0.04)
+        tips = [
+            np.add(root, span * (1 - 0.45 * f) * np.array([sweep - f * 0.7, side * (1 - f * 0.4), lift * (1 - f)]))
+            for f in np.linspace(0, 1, pick(rng, [2, 4, 6, 6]))
+        ]
+        for tip in tips:
+            piece.limb(BALL if feathered else ROD, paint, root, tip, span * (0.22 if feathered else 0.04), span * 0.04)
+        if not feathered:
+            fan = np.array([(0, k, k + 1) for k in range(1, len(tips))])
+            piece.add(Mesh(np.array([root, *tips]), np.vstack([fan, fan[:, ::-1]])), paint)
+
+
+def cast(rng: Random, sculpt: Sculpt, livery: Livery, size: Vector, trinket: float) -> Piece:
+    """A painted copy of a sculpt, stretched by `size`, with bits about `trinket` across stuck over it."""
+    piece = Piece()
+    for part in sculpt.parts:
+        piece.add(part, livery.main if rng.random() < 0.4 else livery.any(rng), size=size)
+    for at in sculpt.points[rng.integers(len(sculpt.points), size=int(livery.detail * rng.uniform(0, 70)))] * size:
+        shape = trinket * (0.35 + rng.random(3) * (1, 1, 2.5))
+        piece.add(pick(rng, [BOX, SPIKE, ROD, ball(6)]), livery.any(rng), at, shape, rng.uniform(0, 7), rng.uniform(0, 3))
+    return piece
+
+
+def sculpted_trooper(rng: Random, livery: Livery) -> Piece:
+    bulk = rng.uniform(0.95, 1.5)
+    piece = cast(rng, pick(rng, livery.sculpts.people), livery, (bulk, bulk * rng.uniform(1, 1.3), 1), 0.07)
+    if rng.random() < 0.35:  # a spear or a banner
+        foot, tip = (0.2, 0.1, 0.2), (*rng.normal(0.2, 0.3, 2), rng.uniform(0.9, 1.6))
+        piece.limb(ROD, livery.any(rng), foot, tip, 0.035)
+        piece.add(BOX, livery.any(rng), tip, pick(rng, [(0.02, 0.4, 0.45), *[(0.03, 0.1, 0.2)] * 4]), rng.uniform(0, 3), 0.3)
+    if rng.random() < 0.3:
+        piece.add(pick(rng, [frustum(12), BOX]), livery.trim, (-0.2, 0.15, 0.5), (0.5, 0.35, 0.04), rng.normal(2, 0.5), 1.3)
+    if rng.random() < 0.3:
+        _cloak(rng, piece, livery.any(rng))
+    return piece
+
+
+def sculpted_beast(rng: Random, livery: Livery) -> Piece:
+    sculpt = pick(rng, livery.sculpts.beasts)
+    size = 1.2 / sculpt.extent[0] * np.array([1, rng.uniform(1, 1.4), rng.uniform(1, 1.5)])
+    piece = cast(rng, sculpt, livery, size, 0.05)
+    if rng.random() < 0.4:
+        piece.mount(pick(rng, [trooper, sculpted_trooper])(rng, livery), (0, 0, size[2] * 0.55), 0.6)
+    return piece
+
+
+def monster(rng: Random, livery: Livery) -> Piece:
+    """A giant or a dragon about 1.2 across, often winged, sometimes up on a rock."""
+    sculptors = [trooper, beast, spirit] + [sculpted_trooper, sculpted_trooper, sculpted_beast] * bool(livery.sculpts.people)
+    piece, perch = Piece(), pick(rng, [0, 0, rng.uniform(0.1, 0.4)])
+    if perch:
+        piece.add(ball(8, 3), livery.dark, (0, 0, perch / 2), (0.5, 0.45, perch * 1.4))
+    piece.mount(pick(rng, sculptors)(rng, livery), (0, 0, perch), rng.uniform(0.9, 1.3))
+    if rng.random() < 0.45:
+        _wings(rng, piece, livery.any(rng), (0, 0, perch + rng.uniform(0.5, 0.9)), rng.uniform(0.5, 1.1))
+    return piece
+
+
+def _cloak(rng: Random, piece: Piece, paint: int) -> None:
+    for fold in rng.uniform(-0.3, 0.3, 5):
+        piece.limb(SPIKE, paint, (-rng.uniform(0.1, 0.4), fold, rng.uniform(0, 0.2)), (-0.05, fold / 3, 0.9), 0.26)
 
 
 def trooper(rng: Random, livery: Livery) -> Piece:
@@ -80,11 +146,9 @@ def trooper(rng: Random, livery: Livery) -> Piece:
     piece.add(BALL, pick(rng, [livery.skin, livery.main, livery.metal]), (stoop * 1.4, 0, 0.92), [0.18] * 3)
     if rng.random() < 0.6:
         piece.add(BOX, pick(rng, [livery.metal, livery.trim]), (stoop - 0.17 * bulk, 0, 0.7), (0.14, 0.25, 0.26))
-    if rng.random() < 0.55 * livery.detail:  # a cloak or robe
-        paint = livery.any(rng)
-        for fold in rng.uniform(-0.3, 0.3, 5):
-            piece.limb(SPIKE, paint, (-rng.uniform(0.1, 0.4), fold, rng.uniform(0, 0.2)), (-0.05, fold / 3, 0.9), 0.26)
-    if rng.random() < 0.06 * livery.detail:
+    if rng.random() < 0.55 * livery.detail:
+        _cloak(rng, piece, livery.any(rng))
+    if rng.random() < 0.06:
         _wings(rng, piece, livery.trim, (-0.1, 0, 0.75), rng.uniform(0.5, 0.9))
     ornament(rng, piece, livery, livery.detail * 26, 0.085)
     return piece
@@ -138,6 +202,10 @@ def spirit(rng: Random, livery: Livery) -> Piece:
 
 def vehicle(rng: Random, livery: Livery, length: float, width: float, height: float) -> Piece:
     """A hull that fills its length and width exactly; only barrels overhang."""
+    alike = [s for s in livery.sculpts.vehicles if 0.75 < s.extent[0] / s.extent[1] * width / length < 1.5]
+    if alike and rng.random() < 0.3:
+        sculpt = pick(rng, alike)
+        return cast(rng, sculpt, livery, np.array([length, width, height]) / sculpt.extent, 0.6 + width * 0.02)
     piece, deck, track = Piece(), height * rng.uniform(0.5, 0.7), width * rng.uniform(0.14, 0.26)
     running_gear, tall = pick(rng, [livery.dark, livery.dark, livery.main, livery.metal]), rng.uniform(0.45, 1.05)
     for side in (-1, 1):
@@ -158,6 +226,20 @@ def vehicle(rng: Random, livery: Livery, length: float, width: float, height: fl
         muzzle = (x + reach * math.cos(aim), reach * math.sin(aim), middle + rng.uniform(0, 0.1) * height)
         piece.limb(ROD, livery.any(rng), (x, 0, middle), muzzle, width * rng.uniform(0.05, 0.12))
     ornament(rng, piece, livery, livery.detail * length * 0.4, 1 + width * 0.02)
+    return piece
+
+
+def flier(rng: Random, livery: Livery) -> Piece:
+    """An aircraft or a skimmer about 1.2 long, to go on a stem."""
+    if livery.sculpts.vehicles and rng.random() < 0.5:
+        sculpt = pick(rng, livery.sculpts.vehicles)
+        return cast(rng, sculpt, livery, [1.2 / sculpt.extent[0]] * 3, 0.04)
+    piece, sweep, span = Piece(), rng.uniform(-0.5, 0.1), rng.uniform(0.3, 0.7)
+    piece.add(pick(rng, [ball(10), BOX]), livery.main, (0, 0, 0.1), (1.2, rng.uniform(0.15, 0.4), 0.2))
+    for side in (-1, 1):
+        piece.limb(BOX, livery.main, (0.1, 0, 0.1), (sweep, side * span, 0.1), rng.uniform(0.15, 0.4), 0.03)
+    piece.add(BOX, livery.trim, (-0.45, 0, 0.25), (0.25, 0.03, 0.3))
+    ornament(rng, piece, livery, livery.detail * 25, 0.05)
     return piece
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from training import scenery
+from training import scenery, structures
 from training.armies import Kind
 from training.scene import Scene
 from training.solids import Piece, pick
@@ -41,6 +42,7 @@ class Layout:
         self.solid: list[shapely.Geometry] = []
         self.floors: list[tuple[shapely.Polygon, float]] = []
         self.terrain: list[tuple[scenery.Feature, shapely.Polygon]] = []
+        self.terrain_owners: list[int] = []
 
     def somewhere(self) -> np.ndarray:
         while True:
@@ -57,7 +59,7 @@ class Layout:
                 break
         else:
             return
-        self.scene.put(feature.piece, x, y, 0, turn)
+        owner = self.scene.put(feature.piece, x, y, 0, turn)
         if feature.floor is None:
             self.solid.append(shape)
         else:
@@ -65,6 +67,7 @@ class Layout:
             self.solid += [shapely.Point(posed(np.array(o[:2]), x, y, turn)).buffer(o[2], 2) for o in feature.obstacles]
         if feature.kind not in ("clutter", "arm"):
             self.terrain.append((feature, shape))
+            self.terrain_owners.append(owner)
 
     def dress(self, size: float, terrain: int, clutter: int) -> None:
         """Adds terrain about `size` tall, and clutter."""
@@ -78,13 +81,17 @@ class Layout:
             scenery.building,
             scenery.monument,
             scenery.monument,
-            scenery.monument,
-        ]
+            structures.house,
+            structures.house,
+            structures.statue,
+            structures.hedge,
+            structures.paving,
+        ] + [structures.sculpted] * (9 * bool(self.scene.palette.textures.sculpts.scenery))
         for _ in range(terrain):
             self.add(pick(self.rng, features)(self.scene.palette, size))
         for _ in range(clutter):
-            maker = pick(self.rng, [scenery.dice, scenery.dice, scenery.token, scenery.token, scenery.token, scenery.gear])
-            self.add(maker(self.scene.palette, size))
+            makers = [scenery.dice, scenery.dice, scenery.token, scenery.token, scenery.gear, structures.objective]
+            self.add(pick(self.rng, makers)(self.scene.palette, size))
 
     def stand(self, kind: Kind, piece: Piece, x: float, y: float, turn: float) -> Standing | None:
         """Stands a model there, unless it would overlap something or hang over a step."""
@@ -100,13 +107,14 @@ class Layout:
         self.solid.append(shape)
         return Standing(kind, self.scene.put(piece, x, y, z, turn), x, y, z, turn)
 
-    def deploy(self, kind: Kind, pieces: list[Piece], ranked: bool) -> list[Standing]:
-        """A formation, in touching ranks or as a crowd. Models that find no room are left off."""
+    def deploy(self, kind: Kind, pieces: list[Piece], ranked: bool, foes: Sequence[Standing] = ()) -> list[Standing]:
+        """A formation, in touching ranks or as a crowd, perhaps locked with its `foes`. Those with no room are left off."""
         rng, centre, facing = self.rng, self.somewhere(), self.rng.uniform(0, math.tau)
         if ranked:
             facing = pick(rng, [facing, rng.normal(0, 0.25)])
-            columns, slack = rng.integers(1, 6), pick(rng, [0.3, 0.5, 1.0, 2.5])
-            pitch = np.array([kind.length + slack, kind.width + pick(rng, [slack, slack, rng.uniform(1, 20)])])
+            columns, slack = int(rng.integers(1, 6)), pick(rng, [0.2, 0.3, 0.5, 1.0, 2.5])
+            pitch = np.array([kind.length + slack, kind.width + pick(rng, [slack, slack, slack, rng.uniform(1, 20)])])
+            columns = pick(rng, [columns, 1, 2]) if kind.build in ("cavalry", "beast") else columns
             ranks = []
             for number, piece in enumerate(pieces):
                 cell = np.array(divmod(number, columns)[::-1]) * pitch + rng.uniform(-0.25, 0.25, 2) * slack
@@ -114,13 +122,13 @@ class Layout:
                 ranks.append(self.stand(kind, piece, x, y, facing + rng.normal(0, slack * 0.004)))
             return [model for model in ranks if model]
         crowd: list[Standing] = []
-        looseness, disorder = pick(rng, [1, 3, 10, 20, 35]), pick(rng, [0.1, 0.4, 3])
+        looseness, disorder = pick(rng, [1, 1, 3, 10, 20, 35]), pick(rng, [0.1, 0.4, 3])
         for piece in pieces:
             for _ in range(12):
                 x, y = self.somewhere()
-                if crowd:
-                    friend, bearing = pick(rng, crowd), rng.uniform(0, math.tau)
-                    reach = rng.uniform(kind.width, kind.length) + 0.2 + rng.uniform(0, looseness)
+                if crowd or foes:
+                    friend, bearing = pick(rng, [*crowd, *foes]), rng.uniform(0, math.tau)
+                    reach = sum(rng.uniform(k.width, k.length) for k in (kind, friend.kind)) / 2 + 0.2 + rng.uniform(0, looseness)
                     x, y = friend.x + reach * math.cos(bearing), friend.y + reach * math.sin(bearing)
                 if model := self.stand(kind, piece, x, y, rng.normal(facing, disorder)):
                     crowd.append(model)

@@ -14,7 +14,9 @@ from torch.nn import functional
 STRIDE = 4
 HEAT, OFFSET, SIZE, STRETCH, CORNERS, SQUARE, HULL, DOUBT, SIZE_DOUBT = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9, 10, 11
 DEPTH, DEPTH_DOUBT, FIGURE, FOOTPRINT = 12, 13, 14, 15  # depth: how far inside the nearest footprint's edge a cell lies
-CHANNELS = 16
+SCENERY, TERRAIN = 16, 17  # what terrain covers in the picture, and where it stands on the ground
+OVAL, TILT = 18, slice(19, 21)  # tilt: how the ground is foreshortened, laid out as STRETCH is
+CHANNELS, LEAN_CHANNELS = 21, 4
 OFFSET_PX, TYPICAL_PX, DEPTH_PX = 8.0, 36.0, 4.0
 
 
@@ -35,8 +37,25 @@ class Block(nn.Module):
         return torch.relu(self.bn2(self.conv2(torch.relu(self.bn1(self.conv1(x))))) + self.downsample(x))
 
 
+class Context(nn.Module):
+    """Widens the field of view cheaply, so that a roof is not taken for a hull."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.conv1, self.bn1 = nn.Conv2d(width, width, 5, 1, 2, groups=width, bias=False), nn.BatchNorm2d(width)
+        self.conv2, self.bn2 = nn.Conv2d(width, 2 * width, 1, bias=False), nn.BatchNorm2d(2 * width)
+        self.conv3, self.bn3 = nn.Conv2d(2 * width, width, 1, bias=False), nn.BatchNorm2d(width)
+        nn.init.zeros_(self.bn3.weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.relu(x + self.bn3(self.conv3(torch.relu(self.bn2(self.conv2(self.bn1(self.conv1(x))))))))
+
+
 class Detector(nn.Module):
-    """Takes RGB in 0-255 and, at stride 8, the lean: how far a point shifts per unit of height, and 1 where that is known."""
+    """Takes RGB in 0-255 and, at stride 8, the lean.
+
+    Its channels: how far a point shifts along x and y per unit of height, 1 where that is known, and 1 for a look from afar.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +63,8 @@ class Detector(nn.Module):
         self.layer1 = nn.Sequential(Block(64, 64))
         self.layer2 = nn.Sequential(Block(64, 128), Block(128, 128))
         self.layer3 = nn.Sequential(Block(128, 256), Block(256, 256))
-        self.lean = nn.Conv2d(3, 128, 1, bias=False)
+        self.layer4 = nn.Sequential(Context(256), Context(256))
+        self.lean = nn.Conv2d(LEAN_CHANNELS, 128, 1, bias=False)
         self.from16, self.at8, self.from8 = _unit(256, 128, 1), _unit(128, 96), _unit(96, 64, 1)
         self.at4 = nn.Sequential(_unit(64, 48), _unit(48, 48))
         self.head = nn.Conv2d(48, CHANNELS, 1)
@@ -62,7 +82,7 @@ class Detector(nn.Module):
     def forward(self, picture: Tensor, lean: Tensor) -> Tensor:
         at4 = self.layer1(functional.max_pool2d(torch.relu(self.bn1(self.conv1((picture - 115) / 58))), 3, 2, 1))
         at8 = self.layer2[1](self.layer2[0](at4) + self.lean(lean))
-        at8 = self.at8(at8 + functional.interpolate(self.from16(self.layer3(at8)), scale_factor=2.0))
+        at8 = self.at8(at8 + functional.interpolate(self.from16(self.layer4(self.layer3(at8))), scale_factor=2.0))
         features = self.at4(at4 + functional.interpolate(self.from8(at8), scale_factor=2.0))
         with torch.autocast("cpu", enabled=False):  # bfloat16 is too coarse for a tenth of a pixel
             return self.head(features.float())

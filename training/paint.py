@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import skimage
 
+from training.sculpts import Sculpts
 from training.solids import Random, Vector, pick
 
 TILE = 256
@@ -63,9 +64,9 @@ def earth(rng: Random) -> np.ndarray:
 
 
 class Textures:
-    """Photographs to print on mats, and a column of square tiles for paints."""
+    """Photographs to print on mats, a column of square tiles for paints, and the sculpts to paint."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, meshes: Path | None = None) -> None:
         def read(path: Path) -> np.ndarray:
             return np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
 
@@ -73,6 +74,7 @@ class Textures:
         extra = sorted(folder.glob("*.jpg")) if folder else []
         self.grounds = [read(path) for path in [*(samples / name for name in GROUND_SAMPLES), *extra]]
         self.photos = [read(samples / name) for name in OTHER_SAMPLES]
+        self.sculpts = Sculpts(meshes)
         rng = np.random.default_rng(0)
         self.tiles = np.vstack([self._tile(rng, number % 6) for number in range(120)])
 
@@ -127,6 +129,14 @@ class Palette:
             gloss=rng.random() ** 3 * 1.2 * detail,
             px_per_mm=rng.uniform(0.8, 3),
         )
+
+    def coursed(self, rgb: np.ndarray) -> int:
+        """Masonry, planks or roof tiles, with pale or dark joints."""
+        paint = self.mix(
+            rgb, rgb * self.rng.uniform(0.7, 1.3), grain=self.rng.uniform(0.2, 0.8), px_per_mm=self.rng.uniform(1.2, 4)
+        )
+        self.rows[paint][6] = self.rows[paint][6] // 6 * 6 + 5
+        return paint
 
     def ground(self, rgb: np.ndarray) -> int:
         rng = self.rng

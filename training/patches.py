@@ -36,7 +36,7 @@ def render_patch(seed: int, textures: Textures) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(seed)
     px_per_mm = pick(rng, [rng.uniform(0.62, 1.0), rng.uniform(1.0, 1.5), rng.uniform(1.4, 1.9), rng.uniform(1.4, 1.9)])
     distance = rng.uniform(600, 2000)
-    elevation = math.radians(pick(rng, [rng.uniform(36, 60), rng.uniform(45, 70), rng.uniform(60, 90)]))
+    elevation = math.radians(pick(rng, [rng.uniform(28, 50), rng.uniform(38, 60), rng.uniform(45, 70), rng.uniform(60, 90)]))
     size = (round(PATCH_MM * px_per_mm), round(PATCH_MM * px_per_mm * math.sin(elevation)))
     camera = Pinhole.aimed((0, 0, 0), distance, elevation, px_per_mm * distance, size)
     corners = np.array([(0, 0), (size[0], 0), size, (0, size[1])], float)
@@ -44,8 +44,8 @@ def render_patch(seed: int, textures: Textures) -> dict[str, np.ndarray]:
 
     palette, mat = Palette(rng, textures), random_mat(rng, textures, 896)
     scene = Scene(palette, mat, (-300, 300, rng.uniform(1.3, 2.0), rng.random() ** 4 * 0.25))
-    layout, scale = Layout(scene, area), pick(rng, [6, 6, 6, 10, 10, 10, 28, 28, 28, 28, 28])
-    layout.dress(rng.uniform(55, 95) if scale == 28 else rng.uniform(25, 50), int(rng.integers(2, 7)), int(rng.integers(3, 11)))
+    layout, scale = Layout(scene, area), pick(rng, [6, 6, 6, 10, 10, 28, 28, 28, 28, 28])
+    layout.dress(rng.uniform(55, 95) if scale == 28 else rng.uniform(25, 50), int(rng.integers(2, 8)), int(rng.integers(3, 11)))
     if rng.random() < 0.06:
         layout.add(scenery.arm(palette, 0))
     models: list[Standing] = []
@@ -53,14 +53,19 @@ def render_patch(seed: int, textures: Textures) -> dict[str, np.ndarray]:
         army = Army(palette, np.array(cv2.mean(mat)[:3]) / 255)
         for _ in range(rng.integers(2, 5)):
             kind = random_kind(rng, scale)
-            ranked = rng.random() < (0.15 if scale == 6 or not kind.square else 0.75) and kind.build != "hull"
-            models += layout.deploy(kind, army.unit(kind), ranked)
+            ranked = rng.random() < (0.2 if not kind.square else 0.4 if scale == 6 else 0.75)
+            models += layout.deploy(kind, army.unit(kind), ranked, models[-4:] if rng.random() < 0.25 else [])
 
     fine = camera.scaled(2 if px_per_mm > 0.9 else 3)
-    light, owners, paints = scene.render(fine, lamps(rng), pick(rng, [0, rng.uniform(0.2, 0.9)]))
+    light, owners, paints = scene.render(fine, lamps(rng), pick(rng, [0, *rng.uniform(0.2, 0.9, 2)]))
     is_model, is_basing = np.zeros(len(scene.pieces) + 1, bool), np.zeros(len(palette.rows) + 1, bool)
     is_model[[model.owner for model in models]] = is_basing[list(palette.basing)] = True
     figure = (is_model[owners] & ~is_basing[paints]).astype(np.uint8) * 255
+    ground = np.zeros_like(figure)
+    for _, shape in layout.terrain:
+        corners_px = project(fine.matrix[:, [0, 1, 3]], shapely.get_coordinates(shape))
+        cv2.fillPoly(ground, [corners_px.round().astype(np.int32)], [255])
+    masks = cv2.merge([figure, np.isin(owners, layout.terrain_owners).astype(np.uint8) * 255, ground])
     shown = np.bincount(owners.ravel() + 1, minlength=len(scene.pieces) + 1)[1:] / (fine.focal_px / distance) ** 2
     rows = [
         (
@@ -78,7 +83,7 @@ def render_patch(seed: int, textures: Textures) -> dict[str, np.ndarray]:
     ]
     return {
         "jpeg": np.frombuffer(photograph(rng, cv2.resize(light, size, interpolation=cv2.INTER_AREA)), np.uint8),
-        "figure": cv2.imencode(".png", cv2.resize(figure, size, interpolation=cv2.INTER_AREA))[1],
+        "masks": cv2.imencode(".png", cv2.resize(masks, size, interpolation=cv2.INTER_AREA))[1],
         "bases": np.array(rows, np.float32).reshape(-1, 9),
         "matrix": camera.matrix,
         "eye": camera.eye,
@@ -90,10 +95,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 2200], help="first, last + 1 and step")
     parser.add_argument("--textures", type=Path, help="a folder of more ground textures, as JPEG")
+    parser.add_argument("--meshes", type=Path, help="a folder of PLY meshes, in figures/, vehicles/ and scenery/")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     args.folder.mkdir(parents=True, exist_ok=True)
-    textures = Textures(args.textures)
+    textures = Textures(args.textures, args.meshes)
     for seed in range(*args.seeds):
         partial = args.folder / f"{seed}.part"
         with partial.open("wb") as file:

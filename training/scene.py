@@ -144,5 +144,6 @@ class Scene:
         if wash:
             depth = 1 / np.maximum(nearness, 1e-5)
             sunk = np.clip(depth - cv2.blur(depth, (5, 5)), -0.5, 0.8)
-            picture *= (1 - wash * sunk * (faces >= 0))[..., None]
+            hollow = np.clip((depth - cv2.blur(depth, (15, 15))) / 4, -0.3, 0.7)
+            picture *= ((1 - wash * sunk * (faces >= 0)) * (1 - wash * hollow))[..., None]
         return picture, np.append(owners, -1).astype(np.int16)[faces], np.append(paints, -1).astype(np.int16)[faces]

@@ -24,25 +24,27 @@ class Feature:
     obstacles: tuple[tuple[float, float, float], ...] = ()
 
 
-def _blob(rng: Random, across: float) -> np.ndarray:
+def blob(rng: Random, across: float) -> np.ndarray:
     angles = np.arange(24) * math.tau / 24
     wobble = sum(rng.uniform(0, 0.3 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in (2, 3, 4))
     return np.c_[np.cos(angles), np.sin(angles)] * np.c_[across / 2 * (1 + wobble)]
 
 
-def _masonry(palette: Palette) -> Livery:
+def masonry(palette: Palette) -> Livery:
     rng = palette.rng
-    stone = pick(rng, [earth(rng), np.full(3, rng.uniform(0.2, 0.7))])
+    stone = pick(rng, [earth(rng), np.full(3, rng.uniform(0.1, 0.7))])
     detail = pick(rng, [0, rng.uniform(0.4, 1), 1])
     main, trim = palette.ground(stone), palette.detailed(pick(rng, [stone * 0.7, stone, colour(rng)]), 0.8)
-    if detail and rng.random() < 0.35:  # painted as richly as any model
+    if detail and rng.random() < 0.4:
+        main = palette.coursed(stone)
+    if detail and rng.random() < 0.3:  # painted as richly as any model
         return Livery.random(palette, 1)
-    return Livery(main, trim, palette.detailed(stone, 1), main, palette.plain(stone * 0.4), detail)
+    return Livery(main, trim, palette.detailed(stone, 1), main, palette.plain(stone * 0.4), detail, palette.textures.sculpts)
 
 
 def hill(palette: Palette, size: float) -> Feature:
     rng, piece = palette.rng, Piece()
-    top, height = _blob(rng, rng.uniform(120, 260)), rng.uniform(10, 30)
+    top, height = blob(rng, rng.uniform(120, 260)), rng.uniform(10, 30)
     piece.prism(palette.ground(earth(rng) * 0.8), top * pick(rng, [1, 1.05, 1.25]), height - 0.1, top)
     piece.prism(palette.ground(earth(rng)), top, height)
     return Feature("hill", piece, top, height, height)
@@ -50,7 +52,7 @@ def hill(palette: Palette, size: float) -> Feature:
 
 def woods(palette: Palette, size: float) -> Feature:
     rng, piece = palette.rng, Piece()
-    outline, floor = _blob(rng, rng.uniform(90, 230)), pick(rng, [0.1, 2, 2, 3])
+    outline, floor = blob(rng, rng.uniform(90, 230)), pick(rng, [0.1, 2, 2, 3])
     ground = palette.ground(earth(rng))
     if floor > 1:
         piece.prism(ground, outline, floor)
@@ -85,7 +87,7 @@ def _wall(rng: Random, piece: Piece, stone: Livery, start: np.ndarray, end: np.n
 
 
 def ruins(palette: Palette, size: float) -> Feature:
-    rng, piece, stone = palette.rng, Piece(), _masonry(palette)
+    rng, piece, stone = palette.rng, Piece(), masonry(palette)
     outline, floor = regular(4) * rng.uniform(70, 180, 2), pick(rng, [0.1, 2, 2])
     for corner in range(pick(rng, [1, 2, 2, 3])):
         start, end = outline[corner] * 0.9, outline[corner + 1] * 0.9
@@ -100,7 +102,7 @@ def ruins(palette: Palette, size: float) -> Feature:
 
 
 def building(palette: Palette, size: float) -> Feature:
-    rng, piece, stone = palette.rng, Piece(), _masonry(palette)
+    rng, piece, stone = palette.rng, Piece(), masonry(palette)
     extent, height = rng.uniform(45, 70 + size, 2), size * rng.uniform(0.7, 1.5)
     shape = pick(rng, [4, 4, 4, 8, 16])
     piece.add(frustum(shape), stone.main, (0, 0, height / 2), (*extent, height))
@@ -127,7 +129,7 @@ def building(palette: Palette, size: float) -> Feature:
 
 def monument(palette: Palette, size: float) -> Feature:
     """Rocks, a barricade, a scrap heap or a statue: as ornate as a model, with no base."""
-    rng, piece, stone, kind = palette.rng, Piece(), _masonry(palette), palette.rng.integers(5)
+    rng, piece, stone, kind = palette.rng, Piece(), masonry(palette), palette.rng.integers(5)
     extent = np.full(2, rng.uniform(30, 130))
     if kind <= 1:
         extent = np.array([rng.uniform(60, 170), 16])

@@ -23,6 +23,8 @@ def photograph(rng: Random, light: np.ndarray, harshness: float = 1.0) -> bytes:
     picture += rng.standard_normal(picture.shape, np.float32) * (0.5 + rng.random() ** 2 * 5 * harshness)
     if rng.random() < 0.5:
         picture += (picture - cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2))) * rng.uniform(0, 1) * harshness
+    if rng.random() < 0.4 * harshness:  # a phone's tone mapping, which raises local contrast
+        picture += (picture - cv2.blur(picture, (int(rng.integers(9, 50)),) * 2)) * rng.uniform(0.1, 0.5)
     quality = int(rng.uniform(95 - 35 * harshness, 96))
     bgr = np.clip(picture[..., ::-1], 0, 255).astype(np.uint8)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

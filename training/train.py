@@ -21,7 +21,7 @@ from training.restore import restore
 def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]:
     heat, wanted_heat = output[:, net.HEAT], target[:, net.HEAT]
     focal = cross_entropy(heat, wanted_heat, reduction="none") * (heat.sigmoid() - wanted_heat) ** 2
-    masks = cross_entropy(output[:, net.FIGURE :], target[:, net.FIGURE :])
+    masks = cross_entropy(output[:, net.FIGURE : net.OVAL], target[:, net.FIGURE : net.OVAL])
     at_bases = weights[:, 1] > 0
     got, wanted, weight = (tensor.permute(0, 2, 3, 1)[at_bases].T for tensor in (output, target, weights))
     bases = weight[1].sum() + 1
@@ -38,13 +38,14 @@ def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]
     size_tenths = (miss[net.SIZE].abs() + miss[net.STRETCH].norm(dim=0) / 2) * 10
     depth_px = (output[:, net.DEPTH] - target[:, net.DEPTH]).abs() * net.DEPTH_PX
     return {
-        "heat": (focal * weights[:, 0]).sum() / (wanted_heat.sum() + 20) * 12,
+        "heat": (focal * weights[:, 0]).sum() / (wanted_heat.sum() + 20) * 16,
         "offset": mean(doubted(offset_px, got[net.DOUBT])) * 0.5,
         "size": mean(doubted(size_tenths, got[net.SIZE_DOUBT])) * 0.6,
         "depth": (doubted(depth_px, output[:, net.DEPTH_DOUBT]) * weights[:, 3]).sum() / (weights[:, 3].sum() + 20) * 1.5,
         "corners": mean(miss[net.CORNERS].norm(dim=0), 2) * 1.2,
         "shape": mean(cross_entropy(got[net.SQUARE : net.DOUBT], wanted[net.SQUARE : net.DOUBT], reduction="none")) * 0.7,
-        "masks": masks * 3,
+        "tilt": mean(miss[net.TILT].norm(dim=0) * 2 + cross_entropy(got[net.OVAL], wanted[net.OVAL], reduction="none") * 0.3),
+        "masks": masks * 4,
     }
 
 
@@ -53,23 +54,33 @@ def _tensors(rng: np.random.Generator, patches: list[Patch], count: int, side: i
     return pictures.permute(0, 3, 1, 2).float(), leans[..., None, None], targets, weights
 
 
-def train(patches: list[Patch], steps: int, checkpoint: Path, start: Path | None) -> None:
+def _load(folder: Path, patches: list[Patch], loaded: set[Path]) -> None:
+    """Takes in the patches that are new, so that rendering can go on beside training."""
+    fresh = sorted(set(folder.glob("*.npz")) - loaded)
+    patches += map(Patch.load, fresh)
+    loaded.update(fresh)
+
+
+def train(folder: Path, steps: int, checkpoint: Path, start: Path | None, rate: float) -> None:
     torch.manual_seed(0)
-    rng = np.random.default_rng(0)
-    if start:
+    rng, loaded = np.random.default_rng(steps), set[Path]()
+    _load(folder, patches := list[Patch](), loaded)
+    if start and start.suffix == ".onnx":
         model = restore(start, *_tensors(rng, patches, 64, 144)[:2])
+    else:
+        model = net.Detector() if start else net.Detector.from_imagenet()
+        model.load_state_dict(torch.load(start) if start else {}, strict=bool(start))
+    if start:
         model.conv1.requires_grad_(False)  # the first layer settles early
         model.bn1.requires_grad_(False).eval()
-    else:
-        model = net.Detector.from_imagenet()
     model.to(memory_format=torch.channels_last)
     halved = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and far slower
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
-    optimiser = torch.optim.AdamW(model.parameters(), 2e-3, betas=(0.9, 0.98), weight_decay=0.04, fused=True)
+    optimiser = torch.optim.AdamW(model.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.04, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1, 1.6 * (1 - step / steps)))
     started, recent = time.monotonic(), []
     for step in range(1, steps + 1):
-        count, side = (7, 224) if step % 3 == 0 else (16, 144)
+        count, side = (5, 256) if step % 4 == 0 else (11, 176)
         pictures, leans, targets, weights = _tensors(rng, patches, count, side)
         with torch.autocast("cpu", torch.bfloat16, halved):
             output = model(pictures, leans)
@@ -86,6 +97,7 @@ def train(patches: list[Patch], steps: int, checkpoint: Path, start: Path | None
             print(f"step {step} after {time.monotonic() - started:.0f} s: {means}", flush=True)
             torch.save(average.module.state_dict(), checkpoint)
             recent = []
+            _load(folder, patches, loaded)
 
 
 def main() -> None:
@@ -93,10 +105,11 @@ def main() -> None:
     parser.add_argument("patches", type=Path)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, default=17000)
-    parser.add_argument("--start", type=Path, help="exported weights to go on from, in place of ImageNet's")
+    parser.add_argument("--start", type=Path, help="exported weights or a checkpoint to go on from, in place of ImageNet's")
+    parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
     args = parser.parse_args()
     cv2.setNumThreads(1)
-    train([Patch.load(path) for path in sorted(args.patches.glob("*.npz"))], args.steps, args.checkpoint, args.start)
+    train(args.patches, args.steps, args.checkpoint, args.start, args.rate)
 
 
 if __name__ == "__main__":
