@@ -72,7 +72,7 @@ class Shape:
             return [Shape(self.vertices, max(self.radius + margin, self.radius * 0.1))]
         if margin not in self._grown:
             thick = margin > 0 or self.depth_of(tuple(self.centre)) > -margin / 0.9
-            step = margin if thick else max(margin, -0.9 * shapely.maximum_inscribedunit_circle(self.core, 0.01).length)
+            step = margin if thick else max(margin, -0.9 * shapely.maximum_inscribed_circle(self.core, 0.01).length)
             parts = shapely.get_parts(self.core.buffer(step, join_style="mitre", mitre_limit=2))
             self._grown[margin] = [Shape.of(part) for part in parts]
         return self._grown[margin]

@@ -71,3 +71,7 @@ def test_a_hill_is_like_popping_up():
 def test_28mm_sight_has_heights(kind, height_cm, target, expected):
     terrain = [box(kind, 14, -9, 16, 9, height_cm=height_cm)]
     assert sight(model("r.1", 0), model("b.1", 30, 0, target), terrain=terrain, ruleset="homebrew-28mm")["answer"] == expected
+
+
+def test_a_wall_thinner_than_its_error_bar_still_blocks():
+    assert sight(model("r.1", 0), model("b.1", 30), terrain=[box("wall", 15, -9, 15.3, 9, sigma_cm=0.25)])["answer"] == "no"
