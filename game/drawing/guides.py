@@ -8,11 +8,10 @@ import numpy as np
 import shapely
 
 from game.drawing.marks import Mark, area_marks, line_mark, side_tone, zone_marks
+from game.drawing.shading import hidden_ground
 from rules.findings import Truth, require
-from rules.geometry.shapes import Shape
 from rules.mechanics.coherency import links
 from rules.mechanics.edges import edge_line, has_edge
-from rules.mechanics.sight import Outlook, is_in, top_cm
 from rules.table.file import Model
 from rules.table.position import Position
 
@@ -61,57 +60,8 @@ def _disembark(position: Position, models: list[Model]) -> Iterator[Mark]:
             yield from area_marks("seen", position.shape(transport).outline(range_cm or 0) - zones, transport.z_cm, "ok")
 
 
-def _shadow(eye: np.ndarray, shape: shapely.Geometry, stretch: float) -> shapely.Geometry:
-    corners = shapely.get_coordinates(shape)
-    far = eye + (corners - eye) * np.minimum(
-        stretch, _FAR_CM / np.maximum(np.linalg.norm(corners - eye, axis=1, keepdims=True), 0.01)
-    )
-    if shape.convex_hull.area < 1.15 * shape.area and not shapely.contains_xy(shape.convex_hull, *eye):
-        return shapely.multipoints(np.vstack([corners, far])).convex_hull
-    return shapely.union_all(
-        shapely.convex_hull(shapely.multipoints(np.stack([corners[:-1], corners[1:], far[1:], far[:-1]], 1)))
-    )
-
-
 def _seen(position: Position, models: list[Model]) -> Iterator[Mark]:
-    """A guide to the ground that cannot be seen, from a few points of the bases. The ruling on a target is exact."""
-    model, rule, table = models[0], position.rules.sight, _table(position)
-    hull = shapely.union_all([position.shape(m).outline() for m in models]).convex_hull
-    eyes = shapely.get_coordinates(shapely.line_interpolate_point(hull.exterior, np.arange(5) / 5, normalized=True))
-    obstacles: list[tuple[Shape, float | None, str, bool]] = [
-        (shape, piece.height_cm, kind.sight, is_in(model, piece, shape))
-        for piece, kind, shape in position.terrain
-        if kind.sight != "open"
-    ]
-    if rule.method == "plan":
-        obstacles += [
-            (position.shape(m), None, "engine", False)
-            for m in position.standing
-            if position.blocks_plan_sight(m) and m not in models
-        ]
-    raised, hidden = Outlook(position, model, model, 0).is_raised(model), table
-    for eye in eyes:
-        shadows = []
-        for shape, height_cm, sight, inside in [] if position.is_aloft(model) else obstacles:
-            outline, stretch = shapely.simplify(shape.outline(), 0.1), np.inf
-            if inside and (sight == "hill" or rule.method == "solid"):
-                continue
-            if rule.method == "solid" and height_cm is not None:
-                level, head = top_cm(position, model, rule.eye_level), rule.assumed_heights.get("medium", 0)
-                if height_cm <= min(level, head):
-                    continue
-                stretch = max((level - head) / (level - height_cm), 1) if level > height_cm else np.inf
-            if inside:
-                shadows.append(_shadow(eye, outline - shapely.Point(eye).buffer(rule.into_terrain, 6), stretch))
-                continue
-            shadow = _shadow(eye, outline, stretch)
-            if rule.method == "plan" and sight == "blocks":  # one can see some way into it
-                shadow -= outline & shapely.Point(eye).buffer(outline.distance(shapely.Point(eye)) + rule.into_terrain, 12)
-            shadows.append(
-                shadow & outline.buffer(position.shape(model).gap(shape), 6) if raised and rule.method == "plan" else shadow
-            )
-        hidden = hidden & shapely.union_all(shadows)
-    yield from area_marks("unseen", hidden)
+    yield from area_marks("unseen", hidden_ground(position, models, _table(position)))
 
 
 def _weapons(position: Position, models: list[Model]) -> Iterator[Mark]:

@@ -1,232 +1,232 @@
-"""Finds a clear line from any part of one convex footprint to any part of another.
+"""Finds clear lines from any part of one base to any part of another, for many pairs at once.
 
-If a line avoids a set of polygons and discs, it can be slid and turned until it grazes two of their corners or rims, the
-footprints' included. So trying every such bitangent is exact. A limit on the depth of terrain, or a blocker that is low enough
-to see over, makes the obstruction vary smoothly between bitangents; the best lines are then refined until they clear or settle.
+All the lines of a pair make one beam. A beam's middle line is tried; failing that, and failing a proof that all of its lines
+are blocked, it is cut into narrower beams. The rare pair that this does not settle has its grazing lines tried as well.
+A line is two complex numbers, x + iy, and is NaN if there is none.
 """
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from rules.geometry.shapes import Point, Shape
+from rules.geometry.beams import Beams, Rims, runs, unit
+from rules.geometry.grazing import bitangents, grazed_discs, rim_to_rim
+from rules.geometry.obstruction import GRAZE_CM, Blockers, Obstacles
+from rules.geometry.shapes import Point, Shape, as_complex
 
-GRAZE_CM = 1e-4  # blockers are this much larger than drawn, so that two which abut leave no slit
-_STEEPEST = 40  # an obstruction of more than this many steps will not be cleared by the steps that remain
-
-
-@dataclass(frozen=True)
-class Blocker:
-    """Blocks a line that runs more than `depth_cm` inside it, or that passes lower than `top_cm`."""
-
-    id: str
-    shape: Shape
-    depth_cm: float = 0.0
-    top_cm: float = math.inf
+FINEST_CM = 0.001  # a line is found if it stays clear when its ends move this far
+_MOST_BEAMS, _MOST_PLAIN_BEAMS = 100_000, 1000  # for one pair; plain blockers leave the rest to the grazing lines
+_MOST_GRAZED = 400
+_MOST_WEIGHT = 60_000  # tested at a time, which bounds the memory
+_FEW_BEAMS = 40  # so few that a pass costs no more if they are cut finer
 
 
-@dataclass(frozen=True)
-class Lines:
-    """Many lines at once. A line holds the points `normal * offset + along * t`, and runs from the viewer to the target."""
+class _Cells(NamedTuple):
+    """Beams that are yet to be tested. Each has a pair, a stretch of either rim, and a run of the blockers' rows."""
 
-    along: np.ndarray
-    offsets: np.ndarray
+    pair: np.ndarray
+    places: np.ndarray
+    shares: np.ndarray
+    first: np.ndarray
+    count: np.ndarray
 
-    @classmethod
-    def through(cls, starts: np.ndarray, ends: np.ndarray) -> Lines:
-        along = (ends - starts) / np.maximum(np.linalg.norm(ends - starts, axis=1, keepdims=True), 1e-12)
-        return cls(along, along[:, 0] * starts[:, 1] - along[:, 1] * starts[:, 0])
+    def only(self, chosen: np.ndarray) -> _Cells:
+        return _Cells(*(values.take(chosen, -1) for values in self))
 
-    @property
-    def normals(self) -> np.ndarray:
-        return self.along[:, ::-1] * (-1, 1)
-
-    def __getitem__(self, chosen: np.ndarray) -> Lines:
-        return Lines(self.along[chosen], self.offsets[chosen])
-
-    def __add__(self, other: Lines) -> Lines:
-        return Lines(np.vstack([self.along, other.along]), np.r_[self.offsets, other.offsets])
-
-    def points(self, t: np.ndarray) -> np.ndarray:
-        return self.normals * self.offsets[:, None] + self.along * t[:, None]
-
-    def crossings(self, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
-        """For each line and edge: where they meet, and -1 going in, +1 coming out or 0 if they do not."""
-        side, t = self.normals @ shape.vertices.T - self.offsets[:, None], self.along @ shape.vertices.T
-        if shape.is_disc:
-            half = np.sqrt(np.maximum(shape.radius**2 - side**2, 0))
-            return t + half * (-1, 1), (half > 0) * np.array([-1, 1])
-        next_side, next_t = (np.concatenate([values[:, 1:], values[:, :1]], 1) for values in (side, t))
-        signs = (next_side > 0).view(np.int8) - (side > 0).view(np.int8)
-        return t + (next_t - t) * side / np.where(signs, side - next_side, 1), signs
-
-    def span(self, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
-        """Where each line enters and leaves a convex shape; inf and -inf if it misses."""
-        t, signs = self.crossings(shape)
-        return np.where(signs, t, np.inf).min(1), np.where(signs, t, -np.inf).max(1)
+    def cut(self, sizes: np.ndarray) -> _Cells:
+        """Cuts both stretches, unless one is far shorter than the other."""
+        few = len(self.pair) <= _FEW_BEAMS
+        parts = np.where(3 * sizes >= np.maximum(*sizes), np.where(self.shares == 1, 4, 2) * (1 + few), 1)
+        parent, number = runs(0 * self.pair, parts[0] * parts[1])
+        cells, parts = self.only(parent), parts.take(parent, 1)
+        shares = cells.shares / parts
+        return cells._replace(places=cells.places + shares * np.divmod(number, parts[1]), shares=shares)
 
 
-def _bitangents(discs: np.ndarray) -> Lines:
-    """Every line that grazes two of the (x, y, radius) discs."""
-    first, second = (discs[index] for index in np.triu_indices(len(discs), 1))
-    along, offsets = [], []
-    for first_side, second_side in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-        step, rise = second[:, :2] - first[:, :2], second_side * second[:, 2] - first_side * first[:, 2]
-        length = np.linalg.norm(step, axis=1)
-        new = ((first[:, 2] > 0) | (first_side > 0)) & ((second[:, 2] > 0) | (second_side > 0)) & (length > np.abs(rise) + 1e-9)
-        angles = np.arctan2(step[new, 1], step[new, 0]) - np.arcsin(rise[new] / length[new])
-        cos, sin = np.cos(angles), np.sin(angles)
-        along.append(np.c_[cos, sin])
-        offsets.append(cos * first[new, 1] - sin * first[new, 0] - first_side * first[new, 2])
-    return Lines(np.vstack(along), np.hstack(offsets))
+def _are_clear(lines: np.ndarray, obstacles: Obstacles, rows: np.ndarray) -> np.ndarray:
+    clear, step = np.zeros(len(lines), bool), max(_MOST_WEIGHT // int(obstacles.weights[rows].sum()), 1)
+    for begin in range(0, len(lines), step):
+        beams = Beams.of_lines(lines[begin : begin + step])
+        beam = np.arange(len(beams.start))
+        clear[begin : begin + step] = obstacles.judge(beams, beam.repeat(len(rows)), np.tile(rows, len(beam)))[0]
+    return clear
 
 
-def _discs(shape: Shape) -> np.ndarray:
-    return np.c_[shape.vertices, np.full(len(shape.vertices), shape.radius)]
-
-
-@lru_cache(maxsize=256)
-def _swollen(shape: Shape, margin: float) -> Shape:
-    """A hair larger or smaller, by moving each corner along its bisector."""
-    if shape.is_disc:
-        return Shape(shape.vertices, shape.radius + margin)
-    edges = np.diff(shape.vertices, axis=0, append=shape.vertices[:1])
-    distinct = np.linalg.norm(edges, axis=1) > 1e-9
-    outward = edges[distinct, ::-1] * (1, -1) / np.linalg.norm(edges[distinct], axis=1, keepdims=True)
-    before = np.roll(outward, 1, 0)
-    return Shape(
-        shape.vertices[distinct] + margin * (outward + before) / np.maximum(1 + (outward * before).sum(1, keepdims=True), 0.01)
-    )
+def _shortest(viewer: Shape, target: Shape) -> np.ndarray:
+    return as_complex(np.array([viewer.shortest_line(target)]))
 
 
 class _Search:
-    def __init__(self, viewer: Shape, target: Shape, blockers: list[Blocker], heights: tuple[float, float]) -> None:
-        self.viewer, self.target, self.heights = viewer, target, heights
-        self.blockers = [(blocker, _swollen(blocker.shape, 0 if blocker.depth_cm else GRAZE_CM)) for blocker in blockers]
+    def __init__(self, rims: Rims, ends: np.ndarray, blockers: Blockers, teams: np.ndarray, finest_cm: float) -> None:
+        self.rims, self.ends, self.blockers, self.teams, self.finest_cm = rims, ends, blockers, teams, finest_cm
+        self.obstacles, count = Obstacles(blockers), ends.shape[1]
+        self.lines = np.full((count, 2), np.nan, complex)
+        self.leaders = np.full(teams.max() + 1, count)  # each team's first pair that has a line
+        self.spent, self.unsettled, self.was_cut = np.zeros(count, int), np.zeros(count, bool), np.zeros(count, bool)
+        self.is_plain = np.bincount(blockers.pair, ~blockers.is_plain, count) == 0
+        self.budget = np.where(self.is_plain, _MOST_PLAIN_BEAMS, _MOST_BEAMS)
+        # A line from the far rim of the lower base is higher than one from its near rim. Otherwise it can only be worse.
+        self.is_lower = np.array([np.bincount(blockers.pair, low, count) > 0 for low in (blockers.far < 1, blockers.near > 0)])
 
-    def _obstruction(self, lines: Lines, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """For each blocker and line, how far from clear it is; zero when clear."""
-        rows, (eye_cm, top_cm) = [], self.heights
-        for blocker, shape in self.blockers:
-            t, signs = lines.crossings(shape)
-            clipped = np.clip(t, start[:, None], end[:, None])
-            inside = (signs * clipped).sum(1)
-            if blocker.top_cm > max(self.heights):
-                rows.append(np.maximum(inside - blocker.depth_cm - 1e-7, 0) * (1 if blocker.depth_cm else 1000))
-                continue
-            # The line is lowest where it first goes in, if it climbs, or where it last comes out.
-            share = (clipped - start[:, None]) / np.maximum(end - start, 1e-9)[:, None]
-            if top_cm >= eye_cm:
-                began_inside = (signs * (t > start[:, None])).sum(1) > 0
-                lowest = np.where(began_inside, 0, np.where((signs != 0) & (t > start[:, None]), share, 1).min(1))
-            else:
-                ended_inside = (signs * (t < end[:, None])).sum(1) < 0
-                lowest = np.where(ended_inside, 1, np.where((signs != 0) & (t < end[:, None]), share, 0).max(1))
-            rows.append(np.maximum(blocker.top_cm - eye_cm - (top_cm - eye_cm) * lowest - 1e-7, 0) * (inside > 1e-7))
-        return np.array(rows)
+    def is_wanted(self, pairs: np.ndarray) -> np.ndarray:
+        return pairs < self.leaders[self.teams[pairs]]
 
-    def judge(self, lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The obstruction and the two ends of each line that meets both footprints."""
-        for end in (self.viewer, self.target):
-            lines = lines[np.abs(lines.normals @ end.centre - lines.offsets) <= end.reach]
-        spans = np.array([*lines.span(self.viewer), *lines.span(self.target)])
-        met = np.isfinite(spans).all(0)
-        lines, spans = lines[met], spans[:, met]
-        way = np.where(spans[0] > spans[2], -1, 1)
-        lines = Lines(lines.along * way[:, None], lines.offsets * way)
-        viewer_in, viewer_out, target_in, target_out = np.where(way > 0, spans, -spans[[1, 0, 3, 2]])
-        ends = [(viewer_out, np.maximum(target_in, viewer_out))]
-        if any(blocker.top_cm <= max(self.heights) for blocker, _ in self.blockers):
-            # Moving both ends towards the lower one raises the whole line.
-            ends.append((viewer_in, target_in) if self.heights[1] >= self.heights[0] else (viewer_out, target_out))
-        return (
-            np.hstack([self._obstruction(lines, start, end).sum(0) for start, end in ends]),
-            np.vstack([lines.points(start) for start, _ in ends]),
-            np.vstack([lines.points(end) for _, end in ends]),
-        )
+    def found(self, pairs: np.ndarray, lines: np.ndarray) -> None:
+        self.lines[pairs] = lines
+        np.minimum.at(self.leaders, self.teams[pairs], pairs)
 
-    def _grazeable(self, end: Shape) -> np.ndarray:
-        """The discs of a footprint. Of an oval's many corners, only those on its flanks can graze a line to the other."""
-        step = self.target.centre - self.viewer.centre
-        apart, reach = float(np.linalg.norm(step)), self.viewer.reach + self.target.reach
-        if len(end.vertices) <= 8 or apart <= reach:
-            return _discs(end)
-        edges = Lines.through(end.vertices, np.roll(end.vertices, -1, 0))
-        slant = edges.normals @ step
-        before = np.roll(slant, 1)
-        return _discs(end)[(np.minimum(np.abs(slant), np.abs(before)) <= reach) | (slant * before <= 0)]
+    def bases(self, pair: int) -> tuple[Shape, Shape]:
+        return self.rims.shapes[self.ends[0, pair]], self.rims.shapes[self.ends[1, pair]]
 
-    def candidates(self, corridor: shapely.Geometry) -> Lines:
-        ends = [_swollen(shape, -GRAZE_CM) for shape in (self.viewer, self.target)]
-        discs = [self._grazeable(shape) for shape in ends]
-        for _, shape in self.blockers:
-            clear_of = _swollen(shape, GRAZE_CM)
-            corners = _discs(clear_of)
-            discs.append(corners if shape.is_disc else corners[shapely.contains_xy(corridor, *clear_of.vertices.T)])
-            for end in ends:
-                if end.gap(clear_of) == 0:  # where a blocker's edge crosses a footprint's is a corner too
-                    meets = shapely.get_coordinates(
-                        end.outline().boundary.intersection(clear_of.outline(GRAZE_CM * 30 * shape.is_disc).boundary)
-                    )
-                    discs.append(np.c_[meets, np.zeros(len(meets))])
-        return _bitangents(np.vstack(discs))
+    def note_contacts(self) -> None:
+        """Bases that touch see each other."""
+        (start, end), reach = self.rims.centres[self.ends], self.rims.reach[self.ends].sum(0)
+        for pair in np.flatnonzero(np.abs(end - start) < reach + GRAZE_CM).tolist():
+            viewer, target = self.bases(pair)
+            if viewer.gap(target) < GRAZE_CM:
+                self.found(np.array([pair]), _shortest(viewer, target))
 
-    def fan(self, count: int) -> Lines:
-        """Evenly spread lines from one footprint to the other."""
-        across = Lines.through(self.viewer.centre[None], self.target.centre[None]).normals[0]
+    def narrow(self) -> None:
+        pairs = np.arange(self.ends.shape[1])
+        counts, nothing = np.bincount(self.blockers.pair, minlength=len(pairs)), np.zeros(self.ends.shape)
+        work = [(_Cells(pairs, nothing, nothing + 1, counts.cumsum() - counts, counts), np.arange(len(self.blockers.pair)))]
+        while work:
+            cells, rows = work.pop()
+            cells = cells.only((self.is_wanted(cells.pair) & (self.spent[cells.pair] <= self.budget[cells.pair])).nonzero()[0])
+            before = np.concatenate([[0], self.obstacles.weights[rows].cumsum()])
+            weights = (before[cells.first + cells.count] - before[cells.first] + 2).cumsum()
+            if (fit := max(int(weights.searchsorted(_MOST_WEIGHT)), 1)) < len(weights):
+                work.append((cells.only(np.arange(fit, len(weights))), rows))
+                cells = cells.only(np.arange(fit))
+            if len(cells.pair):
+                work += self._test(cells, rows)
+
+    def _test(self, cells: _Cells, rows: np.ndarray) -> list[tuple[_Cells, np.ndarray]]:
+        """Notes the clear lines, and returns the narrower beams that are needed."""
+        ends = self.ends.take(cells.pair, 1)
+        if cells.shares.min() == 1:
+            beams = self.rims.whole(ends)
+        else:
+            beams, behind = self.rims.between(ends, cells.places, cells.shares)
+            useful = (~(behind & ~self.is_lower.take(cells.pair, 1)).any(0)).nonzero()[0]
+            cells, beams = cells.only(useful), beams.only(useful)
+        beam, at = runs(cells.first, cells.count)
+        clear, stopped, touches = self.obstacles.judge(beams, beam, rows[at])
+        self.found(cells.pair[clear], beams.middles()[clear])
+        sizes, left = np.hypot(beams.wide, beams.deep), ~stopped & self.is_wanted(cells.pair)
+        finest = np.maximum(*sizes) <= self.finest_cm
+        self.unsettled[cells.pair[left & finest]] = True
+        if not len(chosen := (left & ~finest).nonzero()[0]):
+            return []
+        counts = np.bincount(beam[touches], minlength=len(left))
+        cells = cells._replace(first=counts.cumsum() - counts, count=counts).only(chosen).cut(sizes.take(chosen, 1))
+        self.spent += np.bincount(cells.pair, minlength=len(self.spent))
+        return [(cells, rows[at[touches]])]
+
+    def graze(self, pair: int, *, hopeful: bool) -> None:
+        (viewer, target), rows = self.bases(pair), np.flatnonzero(self.blockers.pair == pair)
+        shortest, plain = _shortest(viewer, target), self.is_plain[pair]
+        if _are_clear(shortest, self.obstacles, rows)[0]:
+            return self.found(np.array([pair]), shortest)
+        centres, radii = grazed_discs(viewer, target, [self.blockers.shapes[number] for number in self.blockers.shape[rows]])
+        thorough = len(centres) <= _MOST_GRAZED
+        for points, along in bitangents(centres, radii) if thorough else ():
+            lines = rim_to_rim(points, along, viewer, target, far_rims=not plain)
+            if (clear := _are_clear(lines, self.obstacles, rows)).any():
+                return self.found(np.array([pair]), lines[clear][:1])
+        if hopeful and self.spent[pair] > self.budget[pair] and not (plain and thorough):
+            self.found(np.array([pair]), shortest)
+
+    def inner_rims(self) -> tuple[list[int], list[Shape]]:
+        """Where a blocker covers part of the lower base, the best line may end at its edge: the pairs, and those edges."""
+        blockers, pair = self.blockers, self.blockers.pair
+        rows = np.flatnonzero(self.is_lower.any(0)[pair] & (self.spent[pair] > 0) & self.is_wanted(pair))
+        lower = self.ends[self.is_lower[1, pair[rows]].astype(int), pair[rows]]
+        near = self.obstacles.may_meet(rows, self.rims.centres[lower], self.rims.reach[lower])
+        pairs, edges, known = [], [], dict[tuple[int, int], np.ndarray]()
+        for row, end in zip(rows[near].tolist(), lower[near].tolist(), strict=True):
+            if (key := (end, int(blockers.shape[row]))) not in known:
+                base, shape = self.rims.shapes[end], blockers.shapes[key[1]]
+                inner = shape.grown(FINEST_CM * 4)[0].outline().boundary & base.outline() if base.gap(shape) == 0 else None
+                known[key] = shapely.get_coordinates(inner)
+            if len(known[key]) > 1:
+                pairs.append(int(pair[row]))
+                edges.append(Shape(known[key]))
+        return pairs, edges
+
+
+def clear_lines(
+    rims: Rims,
+    ends: np.ndarray,
+    blockers: Blockers,
+    *,
+    hopeful: bool,
+    teams: np.ndarray | None = None,
+    finest_cm: float = FINEST_CM,
+) -> np.ndarray:
+    """A clear line for each pair. The two rows of `ends` hold the viewers' and the targets' numbers in `rims`.
+
+    Of the pairs that share a number in `teams`, only the first that has a line is sure to be given one.
+    A pair that is too intricate to settle gets its shortest line if the search is `hopeful`, and otherwise none.
+    """
+    if not len(blockers.pair):
+        return rims.centres[ends.T]
+    search = _Search(rims, ends, blockers, np.arange(ends.shape[1]) if teams is None else teams, finest_cm)
+    search.note_contacts()
+    search.narrow()
+    pairs, edges = search.inner_rims()
+    if pairs:
+        inner_ends = ends[:, pairs]
+        inner_ends[search.is_lower[1, pairs].astype(int), np.arange(len(pairs))] = len(rims.shapes) + np.arange(len(pairs))
+        inner = _Search(Rims([*rims.shapes, *edges]), inner_ends, blockers.of(np.array(pairs)), np.array(pairs), finest_cm)
+        inner.narrow()
+        seen = ~np.isnan(inner.lines[:, 0])
+        search.found(np.array(pairs)[seen], inner.lines[seen])
+        search.spent[np.array(pairs)[inner.spent > inner.budget]] += _MOST_BEAMS
+    for pair in np.flatnonzero((search.unsettled & (finest_cm <= FINEST_CM)) | (search.spent > search.budget)):
+        if search.is_wanted(pair):
+            search.graze(pair, hopeful=hopeful)
+    return search.lines
+
+
+def culprits(rims: Rims, ends: np.ndarray, blockers: Blockers, *, hopeful: bool, fewest: bool = False) -> list[list[str]]:
+    """For pairs that have no line: the blockers that hide the target alone.
+
+    Failing that, all that stand between the bases or, for the `fewest`, those that stop the line between their centres.
+    """
+    names: list[list[str]] = [[] for _ in range(ends.shape[1])]
+    if len(blockers.pair):
+        each, rows = ends.take(blockers.pair, 1), np.arange(len(blockers.pair))
+        alone = np.isnan(clear_lines(rims, each, replace(blockers, pair=rows), hopeful=hopeful)[:, 0])
+        shared = np.bincount(blockers.pair, alone)[blockers.pair] == 0
+        if shared.any():
+            clear, stopped, touches = Obstacles(blockers).judge(rims.whole(each), rows, rows)
+            alone |= shared & (~clear if fewest else stopped | touches)
+        for pair, shape in zip(blockers.pair[alone].tolist(), blockers.shape[alone].tolist(), strict=True):
+            names[pair].append(blockers.names[shape])
+    return [list(dict.fromkeys(found)) for found in names]
+
+
+def line_to_show(viewer: Shape, target: Shape, blockers: Blockers, clear: np.ndarray) -> tuple[Point, Point]:
+    """The shortest of a known clear line and the clear ones of an even fan, which are easier to check by eye."""
+    lines = _shortest(viewer, target)
+    if len(blockers.pair) and abs(lines[0, 1] - lines[0, 0]) >= GRAZE_CM:
+        start, end = complex(*viewer.centre), complex(*target.centre)
+        across = 1j * unit(np.array([end - start])) * np.linspace(-1, 1, 5)
         starts, ends = (
-            shape.centre + np.linspace(-1, 1, count)[:, None] * across * shape.reach for shape in (self.viewer, self.target)
+            np.r_[(start + across * viewer.reach).repeat(5), clear[0]],
+            np.r_[np.tile(end + across * target.reach, 5), clear[1]],
         )
-        return Lines.through(starts.repeat(count, 0), np.tile(ends, (count, 1)))
-
-    def refined(self, cost: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Shifts the ends of the best lines sideways by ever smaller steps."""
-        shifts = np.mgrid[-3:4, -3:4].reshape(2, -1, 1, 1) / 3
-        step = max(self.viewer.reach, self.target.reach) / 8
-        while step > GRAZE_CM and 0 < cost.min() < _STEEPEST * step:
-            best = np.unique(cost, return_index=True)[1][:12]
-            cost, starts, ends = cost[best], starts[best], ends[best]
-            across = Lines.through(starts, ends).normals * step
-            tried = self.judge(
-                Lines.through((starts + shifts[0] * across).reshape(-1, 2), (ends + shifts[1] * across).reshape(-1, 2))
-            )
-            cost, starts, ends = (np.concatenate(pair) for pair in zip((cost, starts, ends), tried, strict=True))
-            step /= 2
-        return cost, starts, ends
+        lines = np.vstack([lines, rim_to_rim(starts, unit(ends - starts), viewer, target)])
+        lines = np.vstack([lines[_are_clear(lines, Obstacles(blockers), np.arange(len(blockers.pair)))], clear])
+    return line_ends(lines[np.abs(lines[:, 1] - lines[:, 0]).argmin()])
 
 
-def corridor_between(viewer: Shape, target: Shape) -> shapely.Geometry:
-    """A polygon that holds every line between the two."""
-    corners = [shape.vertices[0] + shape.radius * _OCTAGON if shape.is_disc else shape.vertices for shape in (viewer, target)]
-    return shapely.convex_hull(shapely.multipoints(np.vstack(corners)))
-
-
-_OCTAGON = np.c_[np.cos(np.arange(8) * math.pi / 4), np.sin(np.arange(8) * math.pi / 4)] / math.cos(math.pi / 8)
-
-
-def clear_line(
-    viewer: Shape, target: Shape, blockers: list[Blocker], heights: tuple[float, float] = (0.0, 0.0)
-) -> tuple[Point, Point] | None:
-    """The shortest clear line found, or None. `heights` are those of the viewer's eye and the target's top."""
-    corridor, shortest = corridor_between(viewer, target), viewer.shortest_line(target)
-    blockers = [b for b in blockers if b.top_cm > min(heights) and corridor.distance(b.shape.core) <= b.shape.radius + GRAZE_CM]
-    if not blockers or math.dist(*shortest) < GRAZE_CM:
-        return shortest
-    search = _Search(viewer, target, blockers, heights)
-    smooth = any(blocker.depth_cm or blocker.top_cm <= max(heights) for blocker in blockers)
-    cost, starts, ends = search.judge(Lines.through(*np.array(shortest)[:, None]) + search.fan(17 if smooth else 5))
-    if cost.min(initial=1) > 0:
-        tried = search.judge(search.candidates(corridor))
-        cost, starts, ends = (np.concatenate(pair) for pair in zip((cost, starts, ends), tried, strict=True))
-    if smooth and len(cost):
-        cost, starts, ends = search.refined(cost, starts, ends)
-    if cost.min(initial=1) > 0:
-        return None
-    best = np.where(cost > 0, np.inf, np.linalg.norm(ends - starts, axis=1)).argmin()
-    (x0, y0), (x1, y1) = starts[best].tolist(), ends[best].tolist()
-    return (x0, y0), (x1, y1)
+def line_ends(line: Sequence[complex] | np.ndarray) -> tuple[Point, Point]:
+    start, end = map(complex, line)
+    return (start.real, start.imag), (end.real, end.imag)

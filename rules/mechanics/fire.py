@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import shapely
@@ -21,9 +21,15 @@ def in_arc(position: Position, shooter: Model, weapon: Weapon, target: Model) ->
         return Truth.YES
     if shooter.facing_deg is None:
         return Truth.TOO_CLOSE
+    shape, error_cm = position.shape(target), error_bar(shooter.sigma_cm, target.sigma_cm)
+    (x0, y0), (x1, y1) = shooter.centre, target.centre
+    outside_deg = abs((math.degrees(math.atan2(y1 - y0, x1 - x0)) - shooter.facing_deg - middle + 180) % 360 - 180) - half
+    if outside_deg < 0:
+        return Truth.YES
+    if math.hypot(x1 - x0, y1 - y0) * math.sin(math.radians(min(outside_deg, 90))) > shape.reach + error_cm + 2 * EPSILON_CM:
+        return Truth.NO
     angles = np.radians(shooter.facing_deg + middle + np.linspace(-half, half, 5))
     sector = shapely.Polygon([shooter.centre, *(np.c_[np.cos(angles), np.sin(angles)] * 1e5 + shooter.centre)])
-    shape, error_cm = position.shape(target), error_bar(shooter.sigma_cm, target.sigma_cm)
     inner = shape.grown(-error_cm)[0]
     return Truth.of(
         surely=sector.distance(inner.core) <= inner.radius + EPSILON_CM,
@@ -32,14 +38,13 @@ def in_arc(position: Position, shooter: Model, weapon: Weapon, target: Model) ->
 
 
 class Fire:
-    """What one set of models can reach of another. Sight is worked out once for each pair."""
+    """What one set of models can reach of another."""
 
     def __init__(self, position: Position) -> None:
         self.position = position
-        self._sees = cache(lambda a, b: sees(position, position.models[a], position.models[b])[0])
 
     def sight(self, shooter: Model, target: Model) -> Truth:
-        return self._sees(shooter.id, target.id)
+        return sees(self.position, shooter, target)[0]
 
     def reach_cm(self, shooter: Model, weapon: Weapon) -> float | None:
         """A system changes it for its weapons' rules."""
@@ -48,9 +53,8 @@ class Fire:
     def in_reach(self, shooter: Model, weapon: Weapon, target: Model, factor: float = 1.0) -> Truth:
         if (reach_cm := self.reach_cm(shooter, weapon)) is None:
             return Truth.NO
-        return Truth.all(
-            [self.position.gap(shooter, target).within(reach_cm * factor), in_arc(self.position, shooter, weapon, target)]
-        )
+        near = self.position.gap(shooter, target).within(reach_cm * factor)
+        return near if near is Truth.NO else Truth.all([near, in_arc(self.position, shooter, weapon, target)])
 
     def hits(self, shooter: Model, weapon: Weapon, target: Model, factor: float = 1.0) -> Truth:
         near = self.in_reach(shooter, weapon, target, factor)

@@ -1,0 +1,40 @@
+"""Sight of the ground: where a target would be hidden."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+
+import numpy as np
+
+from rules.geometry.shapes import Shape, as_complex
+from rules.mechanics.outlook import Outlook
+from rules.mechanics.scenery import GENEROUS, Figures
+from rules.table.file import Model
+from rules.table.position import Position
+
+_BATCH = 8192  # pairs
+
+
+def _with_specks(position: Position, viewers: Figures, spots_cm: np.ndarray) -> Figures:
+    """The viewers, followed by a target with no width on each spot."""
+    count, height_cm = len(spots_cm), position.rules.sight.assumed_heights.get("medium", 0)
+    nothing, nobody, no = np.zeros(count), np.full(count, -1), np.zeros(count, bool)
+    columns = (as_complex(spots_cm), nothing, nothing, nothing + height_cm, nobody, nobody, no, no)
+    own = (getattr(viewers, column.name) for column in fields(Figures)[2:])
+    shapes = viewers.shapes + [Shape(spot) for spot in spots_cm[:, None]]
+    return Figures(viewers.scenery, shapes, *map(np.concatenate, zip(own, columns, strict=True)))
+
+
+def hidden_spots(position: Position, viewers: list[Model], spots_cm: np.ndarray, finest_cm: float) -> np.ndarray:
+    """For (N, 2) spots, whether the ruling is that no viewer sees a speck there, of medium height and on the ground or a hill.
+
+    A line is missed if it is lost by moving its end `finest_cm` along the viewer's base.
+    """
+    outlook = Outlook(position, _with_specks(position, Figures.of(position, viewers), spots_cm), GENEROUS)
+    hidden, done = np.arange(len(spots_cm)), 0
+    while done < len(viewers) and len(hidden):
+        some = np.arange(done, min(done + max(_BATCH // len(hidden), 1), len(viewers))) if done else np.arange(1)
+        teams = np.tile(np.arange(len(hidden)), len(some))
+        lines = outlook.lines(np.stack([some.repeat(len(hidden)), len(viewers) + hidden[teams]]), teams, finest_cm)
+        hidden, done = hidden[np.isnan(lines[:, 0]).reshape(len(some), -1).all(0)], done + len(some)
+    return np.isin(np.arange(len(spots_cm)), hidden)
