@@ -13,7 +13,7 @@ from rules.mechanics.ground import hidden_spots
 from rules.table.file import Model
 from rules.table.position import Position
 
-_SPOTS = 180 * 120  # in the finest grid, so that they are 1 cm apart on a common table
+_SPOTS, _SPOTS_FOR_MANY = 180 * 120, 144 * 96  # in the finest grid: 1 and 1.25 cm apart on a common table
 _SMOOTHING = 4  # the border is traced this many times finer than the grid
 
 
@@ -53,7 +53,7 @@ def _traced(hidden: np.ndarray) -> shapely.Geometry:
 def hidden_ground(position: Position, viewers: list[Model], area: shapely.Geometry) -> shapely.Geometry:
     """The part of a rectangle in which the ruling is that none of the viewers sees a target."""
     left, near, right, far = area.bounds
-    step, stride = math.sqrt(area.area / _SPOTS), 4
+    step, stride = math.sqrt(area.area / (_SPOTS if len(viewers) <= 4 else _SPOTS_FOR_MANY)), 4
     rows, columns = (stride * math.ceil(length / step / stride) + 1 for length in (far - near, right - left))
 
     def judge(row: np.ndarray, column: np.ndarray) -> np.ndarray:

@@ -17,6 +17,12 @@ def runs(firsts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return owners, np.arange(len(owners)) + (firsts + counts - counts.cumsum())[owners]
 
 
+def distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different ones among some small numbers, in order, and each number's place among them. Quicker than sorting."""
+    used = np.bincount(numbers) > 0
+    return used.nonzero()[0], (used.cumsum() - 1)[numbers]
+
+
 def unit(steps: np.ndarray) -> np.ndarray:
     """A step of no length points along x."""
     lengths = np.abs(steps)
@@ -120,7 +126,7 @@ class Rims(Rings):
         )
 
     def between(self, ends: np.ndarray, places: np.ndarray, shares: np.ndarray) -> tuple[Beams, np.ndarray]:
-        """The beams between stretches and, for either end, whether every line runs through that base before it leaves it.
+        """The beams between stretches; and for either end 1 if it is on the near rim for every line, -1 if on the far, or 0.
 
         A stretch lies in the ellipse whose foci are its two ends and whose long axis is its length. The middle line joins
         the centres of the ellipses, which are on the bases.
@@ -137,6 +143,7 @@ class Rims(Rings):
         if entire.any():
             wide, deep = np.where(entire, self._extents(ends, along), (wide, deep))
         way = np.stack([along, -along])
-        inward = np.minimum((way * leaving.conj()).imag, (way * arriving.conj()).imag)
-        behind = ~entire & (inward > 0) & (inward * (length - deep[0] - deep[1]) > wide[0] + wide[1])
-        return Beams(start, along, length, wide, deep), behind
+        inward = (way * leaving.conj()).imag, (way * arriving.conj()).imag
+        stray = (wide[0] + wide[1] + 1e-9) / np.maximum(length - deep[0] - deep[1], 1e-12)
+        sides = (np.maximum(*inward) < -stray).view(np.int8) - (np.minimum(*inward) > stray).view(np.int8)
+        return Beams(start, along, length, wide, deep), sides * ~entire

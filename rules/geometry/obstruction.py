@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rules.geometry.beams import Beams, Rings, runs, unit
+from rules.geometry.beams import Beams, Rings, distinct, runs, unit
 from rules.geometry.shapes import Shape
 
 GRAZE_CM = 1e-4  # blockers are this much larger than drawn, so that two which abut leave no slit
@@ -53,8 +53,8 @@ def low_shares(eye_cm: np.ndarray, aim_cm: np.ndarray, top_cm: np.ndarray) -> tu
     """The shares of a line, from one level to another, between which it is below a top. They are equal if it never is."""
     rise = aim_cm - eye_cm
     share = np.clip((top_cm - _NOTHING_CM - eye_cm) / np.where(np.abs(rise) > 1e-12, rise, 1e-12), 0, 1)
-    falling = rise < -1e-12
-    return np.where(falling, share, 0), np.where(falling, 1, share)
+    falling, always = rise < -1e-12, (top_cm >= np.maximum(eye_cm, aim_cm)) & (top_cm > np.minimum(eye_cm, aim_cm))
+    return np.where(falling & ~always, share, 0), np.where(falling | always, 1, share)
 
 
 class _Lanes(NamedTuple):
@@ -80,13 +80,13 @@ class Obstacles(Rings):
     """The shapes of some blockers, ready to be tested against many beams."""
 
     def __init__(self, blockers: Blockers) -> None:
-        kinds, self._shape = np.unique(2 * blockers.shape + (blockers.depth_cm == 0), return_inverse=True)
+        kinds, self._shape = distinct(2 * blockers.shape + (blockers.depth_cm == 0))
         super().__init__([blockers.shapes[number] for number in (kinds // 2).tolist()])
         self.blockers, self._is_disc = blockers, self.counts == 1
         graze = GRAZE_CM * (kinds % 2)
         self.radii, self.reach = self.radii + graze * self._is_disc, self.reach + 15 * graze
         self.corners = self.corners + (graze * ~self._is_disc)[self.owners] * mitres(self)
-        self._posts = self.corners[self.firsts[:, None] + self.counts[:, None] * np.arange(8) // 8]
+        self._posts = self.corners[self.firsts + self.counts * np.arange(8)[:, None] // 8]
         self._arc_counts = -(-self.counts // _ARC)
         self.weights = self._arc_counts[self._shape] + 1  # for each row, the memory that testing it takes
 
@@ -115,7 +115,7 @@ class Obstacles(Rings):
         clear, stopped = np.ones(count, bool), np.zeros(count, bool)
         tests, lanes = self._lanes(beams, beam, row)
         beam, depth_cm = beam[tests], self.blockers.depth_cm[row[tests]]
-        stopped[beam[self._astride(lanes) & (depth_cm == 0)]] = True
+        stopped[beam[self._astride(lanes, depth_cm == 0)]] = True
         for kind, measure in ((self._is_disc, self._through_discs), (~self._is_disc, self._through_polygons)):
             if len(chosen := (kind[lanes.shape] & ~stopped[beam]).nonzero()[0]):
                 inside, least, crossed, touches[tests[chosen]] = measure(lanes.only(chosen))
@@ -149,12 +149,14 @@ class Obstacles(Rings):
         tests = (met & (np.abs(centre.imag) <= reach + widest)).nonzero()[0]
         return tests, lanes.only(tests)
 
-    def _astride(self, lanes: _Lanes) -> np.ndarray:
-        """A quick proof: the blocker is wholly between the ends, and has corners on both sides of the beam."""
-        posts, reach = (self._posts.T.take(lanes.shape, 1) - lanes.start) * lanes.turn, self.reach[lanes.shape]
-        half, x = lanes.width + lanes.slope * posts.real, lanes.centre.real
+    def _astride(self, lanes: _Lanes, among: np.ndarray) -> np.ndarray:
+        """A quick proof: the lanes whose blocker is wholly between the ends, and has corners on both sides of the beam."""
+        x, reach = lanes.centre.real, self.reach[lanes.shape]
         between = (x - reach > lanes.low + lanes.low_slack) & (x + reach < lanes.high - lanes.high_slack)
-        return between & (posts.imag > half).any(0) & (posts.imag < -half).any(0)
+        lane = (among & between & (np.abs(lanes.centre.imag) + lanes.width + lanes.slope * x < reach)).nonzero()[0]
+        posts = (self._posts.take(lanes.shape[lane], 1) - lanes.start[lane]) * lanes.turn[lane]
+        half = lanes.width[lane] + lanes.slope[lane] * posts.real
+        return lane[(posts.imag > half).any(0) & (posts.imag < -half).any(0)]
 
     def _through_discs(self, lanes: _Lanes) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         x, y, squared = lanes.centre.real, np.abs(lanes.centre.imag), self.radii[lanes.shape] ** 2

@@ -23,6 +23,7 @@ FINEST_CM = 0.001  # a line is found if it stays clear when its ends move this f
 _MOST_BEAMS, _MOST_PLAIN_BEAMS = 100_000, 1000  # for one pair; plain blockers leave the rest to the grazing lines
 _MOST_GRAZED = 400
 _MOST_WEIGHT = 60_000  # tested at a time, which bounds the memory
+_NEAR_RIM, _FAR_RIM, _NEITHER_RIM = 1, -1, 2
 _FEW_BEAMS = 40  # so few that a pass costs no more if they are cut finer
 
 
@@ -70,8 +71,15 @@ class _Search:
         self.spent, self.unsettled, self.was_cut = np.zeros(count, int), np.zeros(count, bool), np.zeros(count, bool)
         self.is_plain = np.bincount(blockers.pair, ~blockers.is_plain, count) == 0
         self.budget = np.where(self.is_plain, _MOST_PLAIN_BEAMS, _MOST_BEAMS)
-        # A line from the far rim of the lower base is higher than one from its near rim. Otherwise it can only be worse.
+        # A base's far rim is needless, as a line from it is only longer. But on the lower base it gives the higher line, so
+        # there the near rim is needless instead, unless a blocker covers part of that base.
         self.is_lower = np.array([np.bincount(blockers.pair, low, count) > 0 for low in (blockers.far < 1, blockers.near > 0)])
+        rows = np.flatnonzero(self.is_lower.any(0)[blockers.pair])
+        lower = ends[self.is_lower[1, blockers.pair[rows]].astype(int), blockers.pair[rows]]
+        near = self.obstacles.may_meet(rows, rims.centres[lower], rims.reach[lower])
+        self.covering = rows[near], lower[near]
+        is_covered = np.bincount(blockers.pair[rows[near]], minlength=count) > 0
+        self.needless = np.where(self.is_lower, np.where(is_covered, _NEITHER_RIM, _NEAR_RIM), _FAR_RIM)
 
     def is_wanted(self, pairs: np.ndarray) -> np.ndarray:
         return pairs < self.leaders[self.teams[pairs]]
@@ -112,8 +120,8 @@ class _Search:
         if cells.shares.min() == 1:
             beams = self.rims.whole(ends)
         else:
-            beams, behind = self.rims.between(ends, cells.places, cells.shares)
-            useful = (~(behind & ~self.is_lower.take(cells.pair, 1)).any(0)).nonzero()[0]
+            beams, sides = self.rims.between(ends, cells.places, cells.shares)
+            useful = (sides != self.needless.take(cells.pair, 1)).all(0).nonzero()[0]
             cells, beams = cells.only(useful), beams.only(useful)
         beam, at = runs(cells.first, cells.count)
         clear, stopped, touches = self.obstacles.judge(beams, beam, rows[at])
@@ -145,11 +153,10 @@ class _Search:
     def inner_rims(self) -> tuple[list[int], list[Shape]]:
         """Where a blocker covers part of the lower base, the best line may end at its edge: the pairs, and those edges."""
         blockers, pair = self.blockers, self.blockers.pair
-        rows = np.flatnonzero(self.is_lower.any(0)[pair] & (self.spent[pair] > 0) & self.is_wanted(pair))
-        lower = self.ends[self.is_lower[1, pair[rows]].astype(int), pair[rows]]
-        near = self.obstacles.may_meet(rows, self.rims.centres[lower], self.rims.reach[lower])
+        rows, lower = self.covering
+        open_ = (self.spent[pair[rows]] > 0) & self.is_wanted(pair[rows])
         pairs, edges, known = [], [], dict[tuple[int, int], np.ndarray]()
-        for row, end in zip(rows[near].tolist(), lower[near].tolist(), strict=True):
+        for row, end in zip(rows[open_].tolist(), lower[open_].tolist(), strict=True):
             if (key := (end, int(blockers.shape[row]))) not in known:
                 base, shape = self.rims.shapes[end], blockers.shapes[key[1]]
                 inner = shape.grown(FINEST_CM * 4)[0].outline().boundary & base.outline() if base.gap(shape) == 0 else None

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from rules.findings import EPSILON_CM
-from rules.geometry.beams import Beams, Rims
+from rules.geometry.beams import Beams, Rims, distinct
 from rules.geometry.obstruction import Blockers
 from rules.geometry.shapes import gaps_between
 from rules.geometry.sightlines import FINEST_CM, clear_lines
@@ -34,7 +34,7 @@ def _traced_ruins(position: Position) -> np.ndarray:
 def _tops_cm(position: Position, things: np.ndarray) -> np.ndarray:
     """Infinite for a piece whose height is not known."""
     scenery, tops = scenery_of(position), _known_tops(position)
-    new, count = np.unique(things[np.isnan(tops[things])]), len(scenery.pieces)
+    new, count = distinct(things[np.isnan(tops[things])])[0], len(scenery.pieces)
     for thing in new[new < count].tolist():
         piece, rule, _ = scenery.terrain[thing]
         tops[thing] = piece.height_cm if piece.height_cm is not None else piece.floor_cm if rule.sight == "hill" else math.inf

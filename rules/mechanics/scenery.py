@@ -11,7 +11,7 @@ import numpy as np
 
 from rules.errors import InputError
 from rules.findings import EPSILON_CM, error_bar
-from rules.geometry.beams import Beams, Rings, runs
+from rules.geometry.beams import Beams, Rings, distinct, runs
 from rules.geometry.obstruction import GRAZE_CM, Blockers, low_shares
 from rules.geometry.shapes import MOST_GROWTH, Shape, as_points
 from rules.mechanics.remembering import per_position
@@ -41,14 +41,15 @@ class Scenery:
 
     def __init__(self, position: Position) -> None:
         rule = position.rules.sight
-        self.terrain = [row for row in position.terrain if row[1].sight != "open" or row[1].cover]
-        self.pieces = [piece for piece, _, _ in self.terrain]
+        kinds = {name for name, kind in position.rules.terrain.items() if kind.sight != "open" or kind.cover}
+        self.pieces = [piece for piece in position.table.terrain if piece.kind in kinds]
         if (corners := sum(len(piece.outline_cm) for piece in self.pieces)) > MAX_CORNERS:
             worst = max(self.pieces, key=lambda piece: len(piece.outline_cm))
             raise InputError(
                 f"The terrain has {corners:,} corners, and sight can be judged among at most {MAX_CORNERS:,}; "
                 f"trace it with fewer, starting with '{worst.id}', which has {len(worst.outline_cm):,}."
             )
+        self.terrain = [row for row in position.terrain if row[0].kind in kinds]
         blocks = position.blocks_plan_sight if rule.method == "plan" else lambda _: rule.models_block
         self.models = [model for model in position.standing if blocks(model) and not position.is_aloft(model)]
         self.numbers = {model.id: number for number, model in enumerate(self.models, len(self.pieces))}
@@ -80,7 +81,9 @@ class Scenery:
             centres.imag,
             np.ones(len(things)),
         ]
-        beam, thing = np.nonzero(np.abs(aside, out=aside) - reach <= wide[:, None])
+        beam, thing = np.divmod(
+            np.flatnonzero(np.subtract(np.abs(aside, out=aside), reach, out=aside) <= wide[:, None]), len(things)
+        )
         half = beams.length[beam] / 2
         kept = np.abs(((centres[thing] - beams.start[beam]) * turn[beam]).real - half) <= half + deep[beam] + reach[thing]
         return beam[kept], things[thing[kept]]
@@ -101,7 +104,7 @@ class Scenery:
         """
         near, far = low_shares(*levels_cm) if levels_cm else (np.zeros(len(pair)), np.ones(len(pair)))
         rows = np.flatnonzero(near < far)
-        things, numbers = np.unique(thing[rows], return_inverse=True)
+        things, numbers = distinct(thing[rows])
         parts = [self.shape(position, n).grown(-lean * 2 * float(self.sigmas[n])) for n in things.tolist()]
         counts = np.array([len(some) for some in parts], int)
         owners, shape = runs((counts.cumsum() - counts)[numbers], counts[numbers])
@@ -165,4 +168,5 @@ class Figures:
         return np.maximum(self.z_cm, (self.inside(AS_MEASURED) * hills).max(1, initial=0))
 
     def grown(self, lean: int) -> list[Shape]:
-        return [shape.grown(lean * 2 * sigma)[0] for shape, sigma in zip(self.shapes, self.sigmas.tolist(), strict=True)]
+        margins = (lean * 2 * self.sigmas).tolist()
+        return [shape.grown(margin)[0] if margin else shape for shape, margin in zip(self.shapes, margins, strict=True)]
