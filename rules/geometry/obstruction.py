@@ -116,7 +116,14 @@ class Obstacles(Rings):
         tests, lanes = self._lanes(beams, beam, row)
         beam, depth_cm = beam[tests], self.blockers.depth_cm[row[tests]]
         stopped[beam[self._astride(lanes, depth_cm == 0)]] = True
-        for kind, measure in ((self._is_disc, self._through_discs), (~self._is_disc, self._through_polygons)):
+        # The cheap kinds go first, since a beam that they stop needs no more tests.
+        detailed = self.counts > 2 * _ARC
+        simple = ~self._is_disc & ~detailed
+        for kind, measure in (
+            (self._is_disc, self._through_discs),
+            (simple, self._through_polygons),
+            (detailed, self._through_polygons),
+        ):
             if len(chosen := (kind[lanes.shape] & ~stopped[beam]).nonzero()[0]):
                 inside, least, crossed, touches[tests[chosen]] = measure(lanes.only(chosen))
                 allowed = depth_cm[chosen]

@@ -22,7 +22,7 @@ from rules.geometry.shapes import Point, Shape, as_complex
 FINEST_CM = 0.001  # a line is found if it stays clear when its ends move this far
 _MOST_BEAMS, _MOST_PLAIN_BEAMS = 100_000, 1000  # for one pair; plain blockers leave the rest to the grazing lines
 _MOST_GRAZED = 400
-_MOST_WEIGHT = 60_000  # tested at a time, which bounds the memory
+_MOST_WEIGHT = 120_000  # tested at a time, which bounds the memory
 _NEAR_RIM, _FAR_RIM, _NEITHER_RIM = 1, -1, 2
 _FEW_BEAMS = 40  # so few that a pass costs no more if they are cut finer
 

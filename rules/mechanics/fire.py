@@ -37,6 +37,10 @@ def in_arc(position: Position, shooter: Model, weapon: Weapon, target: Model) ->
     )
 
 
+def _both(first: Truth, second: Truth) -> Truth:
+    return second if first is Truth.YES else Truth.all([first, second])
+
+
 class Fire:
     """What one set of models can reach of another."""
 
@@ -54,11 +58,11 @@ class Fire:
         if (reach_cm := self.reach_cm(shooter, weapon)) is None:
             return Truth.NO
         near = self.position.gap(shooter, target).within(reach_cm * factor)
-        return near if near is Truth.NO else Truth.all([near, in_arc(self.position, shooter, weapon, target)])
+        return near if near is Truth.NO else _both(near, in_arc(self.position, shooter, weapon, target))
 
     def hits(self, shooter: Model, weapon: Weapon, target: Model, factor: float = 1.0) -> Truth:
         near = self.in_reach(shooter, weapon, target, factor)
-        return near if near is Truth.NO else Truth.all([near, self.sight(shooter, target)])
+        return near if near is Truth.NO else _both(near, self.sight(shooter, target))
 
     def bears(self, shooter: Model, weapon: Weapon, targets: list[Model], factor: float = 1.0) -> Truth:
         nearest_first = sorted(targets, key=lambda target: self.position.gap(shooter, target).cm)

@@ -20,9 +20,9 @@ def per_position(make: Callable[[Position], T]) -> Callable[[Position], T]:
     made: WeakKeyDictionary[Position, T] = WeakKeyDictionary()
 
     def get(position: Position) -> T:
-        if position not in made:
-            made[position] = make(position)
-        return made[position]
+        if (found := made.get(position)) is None:
+            found = made[position] = make(position)
+        return found
 
     return get
 
