@@ -107,7 +107,7 @@ def _checks(action: bool) -> str:
 
 def _formations(question: str, ruleset: str = EPIC) -> str:
     """On the crowded table, of formation `r0` and each enemy."""
-    files = [crowded_table(seed) | {"action": None, "ruleset": ruleset} for seed in range(7)]
+    files: list[dict[str, Any]] = [crowded_table(seed) | {"action": None, "ruleset": ruleset} for seed in range(7)]
     for piece in (piece for file in files for piece in file["terrain"]):
         piece["height_cm"] = 5
     works = [_asking(question, "r0", f"b{number}") for number in range(1, 25, 2)]
@@ -133,7 +133,7 @@ def _shading(ruleset: str, subject: str) -> str:
     """On a table of 10 pieces and 8 formations."""
     times = []
     for seed in range(7):
-        file = crowded_table(seed) | {"action": None, "ruleset": ruleset}
+        file: dict[str, Any] = crowded_table(seed) | {"action": None, "ruleset": ruleset}
         terrain = [piece | {"height_cm": 5} for piece in file["terrain"] if piece["kind"] != "marsh"][:10]
         position = position_from(file | {"terrain": terrain, "models": file["models"][:96]})
         times.append(_ms(position, lambda fresh: list(LAYERS["seen"](fresh, fresh.named(subject))), 3))

@@ -15,7 +15,7 @@ from rules.mechanics.edges import edge_line, has_edge
 from rules.table.file import Model
 from rules.table.position import Position
 
-_FAR_CM = 500.0
+_FAR_CM, _BEYOND_CM = 500.0, 60.0
 
 
 def _around(position: Position, models: list[Model], reach_cm: Callable[[Model], float]) -> shapely.Geometry:
@@ -61,7 +61,14 @@ def _disembark(position: Position, models: list[Model]) -> Iterator[Mark]:
 
 
 def _seen(position: Position, models: list[Model]) -> Iterator[Mark]:
-    yield from area_marks("unseen", hidden_ground(position, models, _table(position)))
+    """On a table of unknown size, the shading stops a little beyond all that stands on it."""
+    area = _table(position)
+    if not (position.table.width_cm and position.table.depth_cm):
+        corners = [corner for piece in position.table.terrain for corner in piece.outline_cm]
+        spread = shapely.multipoints(corners + [model.centre for model in position.standing])
+        area &= spread.envelope.buffer(_BEYOND_CM).envelope
+    if area.area:
+        yield from area_marks("unseen", hidden_ground(position, models, area))
 
 
 def _weapons(position: Position, models: list[Model]) -> Iterator[Mark]:

@@ -25,12 +25,10 @@ def _sampled(judge: Callable[[np.ndarray, np.ndarray], np.ndarray], shape: tuple
     while stride > 1:
         stride //= 2
         coarse, grid, done = grid, hidden[::stride, ::stride], known[::stride, ::stride]
-        spread = np.zeros(grid.shape, np.uint8)
-        spread[::2, ::2] = coarse
-        some = cv2.dilate(spread, around)
-        spread[::2, ::2] = 1 - coarse
-        rows, columns = np.nonzero(some & cv2.dilate(spread, around) & ~done)
-        grid[...] = some
+        shaded, lit = np.zeros((2, *grid.shape), np.uint8)
+        shaded[::2, ::2], lit[::2, ::2] = coarse, 1 - coarse
+        grid[...] = cv2.dilate(shaded, around)
+        rows, columns = np.nonzero((grid == cv2.dilate(lit, around)) & ~done)
         grid[rows, columns], done[rows, columns] = judge(rows * stride, columns * stride), True
     return hidden
 
@@ -41,7 +39,7 @@ def _traced(hidden: np.ndarray) -> shapely.Geometry:
     fine = cv2.resize(padded, None, fx=_SMOOTHING, fy=_SMOOTHING, interpolation=cv2.INTER_LINEAR)
     contours, links = cv2.findContours((fine > 0.45).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     rings = [(contour.reshape(-1, 2) + 0.5) / _SMOOTHING - 1.5 for contour in contours]
-    parents = links.reshape(-1, 4)[:, 3] if rings else []
+    parents = links.reshape(-1, 4)[:, 3] if rings else np.zeros(0)
     areas = [
         shapely.Polygon(ring, [rings[n] for n in np.flatnonzero(parents == number) if len(rings[n]) > 3])
         for number, ring in enumerate(rings)

@@ -28,13 +28,13 @@ _FEW_BEAMS = 40  # so few that a pass costs no more if they are cut finer
 
 
 class _Cells(NamedTuple):
-    """Beams that are yet to be tested. Each has a pair, a stretch of either rim, and a run of the blockers' rows."""
+    """Beams that are yet to be tested. Each has a pair, a stretch of either rim, and a run of rows of the blockers."""
 
     pair: np.ndarray
     places: np.ndarray
     shares: np.ndarray
     first: np.ndarray
-    count: np.ndarray
+    number: np.ndarray
 
     def only(self, chosen: np.ndarray) -> _Cells:
         return _Cells(*(values.take(chosen, -1) for values in self))
@@ -43,10 +43,10 @@ class _Cells(NamedTuple):
         """Cuts both stretches, unless one is far shorter than the other."""
         few = len(self.pair) <= _FEW_BEAMS
         parts = np.where(3 * sizes >= np.maximum(*sizes), np.where(self.shares == 1, 4, 2) * (1 + few), 1)
-        parent, number = runs(0 * self.pair, parts[0] * parts[1])
+        parent, child = runs(0 * self.pair, parts[0] * parts[1])
         cells, parts = self.only(parent), parts.take(parent, 1)
         shares = cells.shares / parts
-        return cells._replace(places=cells.places + shares * np.divmod(number, parts[1]), shares=shares)
+        return cells._replace(places=cells.places + shares * np.divmod(child, parts[1]), shares=shares)
 
 
 def _are_clear(lines: np.ndarray, obstacles: Obstacles, rows: np.ndarray) -> np.ndarray:
@@ -74,14 +74,14 @@ class _Search:
         # A base's far rim is needless, as a line from it is only longer. But on the lower base it gives the higher line, so
         # there the near rim is needless instead, unless a blocker covers part of that base.
         self.is_lower = np.array([np.bincount(blockers.pair, low, count) > 0 for low in (blockers.far < 1, blockers.near > 0)])
-        rows = np.flatnonzero(self.is_lower.any(0)[blockers.pair])
+        rows = np.flatnonzero((self.is_lower[0] | self.is_lower[1])[blockers.pair])
         lower = ends[self.is_lower[1, blockers.pair[rows]].astype(int), blockers.pair[rows]]
         near = self.obstacles.may_meet(rows, rims.centres[lower], rims.reach[lower])
         self.covering = rows[near], lower[near]
         is_covered = np.bincount(blockers.pair[rows[near]], minlength=count) > 0
         self.needless = np.where(self.is_lower, np.where(is_covered, _NEITHER_RIM, _NEAR_RIM), _FAR_RIM)
 
-    def is_wanted(self, pairs: np.ndarray) -> np.ndarray:
+    def is_wanted(self, pairs: np.ndarray | int) -> np.ndarray:
         return pairs < self.leaders[self.teams[pairs]]
 
     def found(self, pairs: np.ndarray, lines: np.ndarray) -> None:
@@ -107,7 +107,7 @@ class _Search:
             cells, rows = work.pop()
             cells = cells.only((self.is_wanted(cells.pair) & (self.spent[cells.pair] <= self.budget[cells.pair])).nonzero()[0])
             before = np.concatenate([[0], self.obstacles.weights[rows].cumsum()])
-            weights = (before[cells.first + cells.count] - before[cells.first] + 2).cumsum()
+            weights = (before[cells.first + cells.number] - before[cells.first] + 2).cumsum()
             if (fit := max(int(weights.searchsorted(_MOST_WEIGHT)), 1)) < len(weights):
                 work.append((cells.only(np.arange(fit, len(weights))), rows))
                 cells = cells.only(np.arange(fit))
@@ -123,7 +123,7 @@ class _Search:
             beams, sides = self.rims.between(ends, cells.places, cells.shares)
             useful = (sides != self.needless.take(cells.pair, 1)).all(0).nonzero()[0]
             cells, beams = cells.only(useful), beams.only(useful)
-        beam, at = runs(cells.first, cells.count)
+        beam, at = runs(cells.first, cells.number)
         clear, stopped, touches = self.obstacles.judge(beams, beam, rows[at])
         self.found(cells.pair[clear], beams.middles()[clear])
         sizes, left = np.hypot(beams.wide, beams.deep), ~stopped & self.is_wanted(cells.pair)
@@ -132,7 +132,7 @@ class _Search:
         if not len(chosen := (left & ~finest).nonzero()[0]):
             return []
         counts = np.bincount(beam[touches], minlength=len(left))
-        cells = cells._replace(first=counts.cumsum() - counts, count=counts).only(chosen).cut(sizes.take(chosen, 1))
+        cells = cells._replace(first=counts.cumsum() - counts, number=counts).only(chosen).cut(sizes.take(chosen, 1))
         self.spent += np.bincount(cells.pair, minlength=len(self.spent))
         return [(cells, rows[at[touches]])]
 
@@ -154,9 +154,9 @@ class _Search:
         """Where a blocker covers part of the lower base, the best line may end at its edge: the pairs, and those edges."""
         blockers, pair = self.blockers, self.blockers.pair
         rows, lower = self.covering
-        open_ = (self.spent[pair[rows]] > 0) & self.is_wanted(pair[rows])
+        needed = (self.spent[pair[rows]] > 0) & self.is_wanted(pair[rows])
         pairs, edges, known = [], [], dict[tuple[int, int], np.ndarray]()
-        for row, end in zip(rows[open_].tolist(), lower[open_].tolist(), strict=True):
+        for row, end in zip(rows[needed].tolist(), lower[needed].tolist(), strict=True):
             if (key := (end, int(blockers.shape[row]))) not in known:
                 base, shape = self.rims.shapes[end], blockers.shapes[key[1]]
                 inner = shape.grown(FINEST_CM * 4)[0].outline().boundary & base.outline() if base.gap(shape) == 0 else None
@@ -194,8 +194,8 @@ def clear_lines(
         inner.narrow()
         seen = ~np.isnan(inner.lines[:, 0])
         search.found(np.array(pairs)[seen], inner.lines[seen])
-        search.spent[np.array(pairs)[inner.spent > inner.budget]] += _MOST_BEAMS
-    for pair in np.flatnonzero((search.unsettled & (finest_cm <= FINEST_CM)) | (search.spent > search.budget)):
+        search.spent[np.array(pairs)[inner.spent > inner.budget]] += _MOST_BEAMS  # giving up on an edge is giving up on its pair
+    for pair in np.flatnonzero((search.unsettled & (finest_cm <= FINEST_CM)) | (search.spent > search.budget)).tolist():
         if search.is_wanted(pair):
             search.graze(pair, hopeful=hopeful)
     return search.lines

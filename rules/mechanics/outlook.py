@@ -87,7 +87,7 @@ class Outlook:
 
     def _in_plan(self, ends: np.ndarray, pair: np.ndarray, thing: np.ndarray) -> Blockers:
         """Terrain and some models are infinitely high, except to one that is raised and nearer to them."""
-        raised, inside = self._raised[ends], self._are_in(ends, thing).any(0)
+        raised, inside = self._raised[ends], np.logical_or(*self._are_in(ends, thing))
         blocks = ~(raised.all(0) | self.figures.aloft[ends].any(0) | (inside & (self.scenery.sight == "hill")[thing]))
         if len(rows := np.flatnonzero(blocks & raised.any(0))):
             blocks[rows] = ~self._are_seen_over(np.where(raised[0], ends, ends[::-1])[:, rows], thing[rows])

@@ -8,9 +8,12 @@ import pytest
 import shapely
 
 import tapeless
-from rules.mechanics.sight import sees
+from rules.mechanics.cover import partly_hiding, solid_shelter
+from rules.mechanics.fire import in_arc
+from rules.mechanics.sight import GENEROUS, STRICT, sees
 from rules.reading import position_from
 from rules.table.bases import parse_base
+from rules.table.file import ARCS, Weapon
 from rules.table.footprints import base_shape
 from tests.support.tables import action, model, table
 
@@ -154,3 +157,29 @@ def test_formations_see_each_other_as_their_best_pair_does(ruleset):
         answers.append(tapeless.ask(file, "sight", "r", "b")["answer"])
         assert answers[-1] == next(answer for answer in ("yes", "too-close", "no") if answer in pairs)
     assert len(set(answers)) == 3
+
+
+@pytest.mark.parametrize(("ruleset", "shelter"), [("epic-ragnarok", partly_hiding), ("homebrew-28mm", solid_shelter)])
+@pytest.mark.parametrize("seed", range(4))
+def test_pairs_worked_out_together_get_the_answers_that_they_get_alone(seed, ruleset, shelter):
+    def answers(position, a, b):
+        return sees(position, a, b)[0], shelter(position, a, b, GENEROUS), shelter(position, a, b, STRICT)
+
+    position = position_from(random_position(np.random.default_rng(seed), ruleset))
+    for a in position.members["rr"]:
+        for b in position.members["b"]:
+            assert answers(position, a, b) == answers(position.with_table(position.table), a, b)
+
+
+def test_an_arc_holds_a_target_when_it_holds_some_point_of_its_rim():
+    rng = np.random.default_rng(5)
+    targets = [
+        model(f"b.{n}", *rng.uniform(-9, 9, 2), base=rng.choice(BASES), heading_deg=rng.uniform(0, 180)) for n in range(40)
+    ]
+    position = position_from(table(model("r.1", 0, facing_deg=200), *targets))
+    for arc, (middle, half) in ARCS.items():
+        for target in targets:
+            points = rim(target, 400) @ (1, 1j)
+            held = np.abs(np.angle(points / cmath.rect(1, math.radians(200 + middle)), deg=True)).min() <= half
+            ruled = in_arc(position, position.models["r.1"], Weapon(name="gun", arc=arc), position.models[target["id"]])
+            assert ruled == ("yes" if held else "no")

@@ -1,6 +1,15 @@
+import gc
+import math
+import weakref
+
 import pytest
 
 import tapeless
+from rules.errors import InputError
+from rules.mechanics.scenery import MAX_CORNERS
+from rules.mechanics.sight import sees
+from rules.reading import position_from
+from rules.system import ask
 from tests.support.tables import box, model, table
 
 
@@ -75,3 +84,42 @@ def test_28mm_sight_has_heights(kind, height_cm, target, expected):
 
 def test_a_wall_thinner_than_its_error_bar_still_blocks():
     assert sight(model("r.1", 0), model("b.1", 30), terrain=[box("wall", 15, -9, 15.3, 9, sigma_cm=0.25)])["answer"] == "no"
+
+
+def test_cover_from_two_walls_together_is_not_credited_to_a_piece_elsewhere():
+    walls = [box("wall", 14, -9, 15, 0.2, id="left"), box("wall", 14, 0.2, 15, 9, id="right")]
+    file = table(
+        model("r.1", 0), model("b.1", 30), terrain=[box("fortification", 60, 60, 70, 70), *walls], ruleset="homebrew-28mm"
+    )
+    assert tapeless.ask(file, "cover", "r", "b")["blockers"] == ["left"]
+
+
+def test_past_the_limit_on_corners_a_file_opens_but_sight_is_refused():
+    ring = [[15 + math.cos(n * math.tau / 1000), math.sin(n * math.tau / 1000)] for n in range(1000)]
+    terrain = [{"id": f"wood-{n}", "kind": "woods", "outline_cm": ring} for n in range(MAX_CORNERS // 1000 + 1)]
+    position = position_from(table(model("r.1", 0), model("b.1", 30), terrain=terrain))
+    assert ask(position, "distance", ["r", "b"]).measured.cm == 28
+    for question in ("sight", "cover", "shoot"):
+        with pytest.raises(InputError, match=r"61,000 corners.* at most 60,000; trace it with fewer, starting with 'wood-0'"):
+            ask(position, question, ["r", "b"])
+
+
+def test_what_is_remembered_of_a_position_does_not_keep_it_alive():
+    position = position_from(table(model("r.1", 0), model("b.1", 30), terrain=[box("woods", 10, 0, 12, 5)]))
+    for question in ("sight", "cover", "shoot"):
+        ask(position, question, ["r", "b"])
+    alive = weakref.ref(position)
+    del position
+    gc.collect()
+    assert alive() is None
+
+
+def test_only_a_model_that_is_asked_about_needs_a_height():
+    models = [model("r.1", 0, height_cm=3), model("b.1", 30, height_cm=3), model("b.2", 30, 9, height_cm=3), model("b.3", 30, 40)]
+    given = position_from(table(*models, ruleset="homebrew-28mm"))
+    rules = given.rules.model_copy(update={"sight": given.rules.sight.model_copy(update={"assumed_heights": {}})})
+    position = type(given)(given.table, rules)
+    viewer, first, second, third = position.standing
+    assert [sees(position, viewer, target)[0] for target in (first, second)] == ["yes", "yes"]
+    with pytest.raises(InputError, match=r"height of 'b\.3'; give the model a height"):
+        sees(position, viewer, third)
