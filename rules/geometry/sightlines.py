@@ -24,7 +24,7 @@ _MOST_BEAMS, _MOST_PLAIN_BEAMS = 100_000, 1000  # for one pair; plain blockers l
 _MOST_GRAZED = 400
 _MOST_WEIGHT = 120_000  # tested at a time, which bounds the memory
 _NEAR_RIM, _FAR_RIM, _NEITHER_RIM = 1, -1, 2
-_FEW_BEAMS = 40  # so few that a pass costs no more if they are cut finer
+_FEW_BEAMS = 16  # so few that a pass costs no more if they are cut finer
 
 
 class _Cells(NamedTuple):
