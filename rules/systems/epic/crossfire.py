@@ -17,8 +17,11 @@ from rules.table.file import Model
 
 def _crosses(position: EpicPosition, shooter: Model, friend: Model, targets: list[Model], spread: shapely.Geometry) -> Truth:
     """Whether a line from any part of one to any part of the other meets a target or the gap between two."""
-    lane = shapely.union(position.shape(shooter).outline(), position.shape(friend).outline()).convex_hull
     error_cm = error_bar(max(shooter.sigma_cm, friend.sigma_cm), max(model.sigma_cm for model in targets))
+    reach_cm = max(shooter.size.reach_cm, friend.size.reach_cm)
+    if shapely.linestrings([shooter.centre, friend.centre]).distance(spread) > reach_cm + error_cm:
+        return Truth.NO
+    lane = shapely.multipolygons([position.shape(shooter).outline(), position.shape(friend).outline()]).convex_hull
     return Truth.of(
         surely=lane.buffer(-error_cm / 2).intersects(spread.buffer(-error_cm / 2)), possibly=lane.distance(spread) <= error_cm
     )
@@ -56,6 +59,8 @@ def ask_crossfire(position: EpicPosition, shooters: list[Model], targets: list[M
     best: Answer | None = None
     for shooter, friend in sorted(((a, b) for a in shooters for b in friends), key=lambda pair: position.gap(*pair).cm):
         gap = position.gap(shooter, friend)
+        if best and gap.within(limit_cm) is Truth.NO:
+            continue
         if (crosses := _crosses(position, shooter, friend, targets, spread)) is Truth.NO:
             continue
         tests = [crosses, gap.within(limit_cm)]
