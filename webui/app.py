@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from rules.errors import InputError, NotFoundError
 from webui import guard
-from webui.routes import armies, games, kit, library, reviews
+from webui.routes import armies, games, kit, library, photos, reviews
 from webui.services import Services
 
 MAX_UPLOAD_MB = 60
@@ -41,7 +41,7 @@ def create_app(services: Services, secret: str | None = None) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["services"] = services
     guard.init_app(app, secret)
-    for module in (armies, games, kit, library, reviews):
+    for module in (armies, games, kit, library, photos, reviews):
         app.register_blueprint(module.routes, url_prefix="/api/v1")
     app.register_error_handler(InputError, _refuse)
     app.register_error_handler(HTTPException, _explain)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from game.live.host import Host
+from game.live.scratch import SCRATCH, Scratch
 from game.reports.exports import Exports
 from game.storage.games import GameList
 from game.storage.library import Library
@@ -15,10 +16,11 @@ from webui.presenters.moment import Moments
 
 
 class Services:
-    def __init__(self, data: Path, open_source: Callable[[], Source] | None = None) -> None:
+    def __init__(self, data: Path, sources: Sequence[Callable[[], Source]] = ()) -> None:
         self.games, self.library, self.rulesets = GameList(data), Library(data), Rulesets(data)
-        self.host, self.exports = Host(self.games, open_source), Exports()
+        self.host, self.exports = Host(self.games, Scratch(data / SCRATCH), sources), Exports()
         self.moments = Moments(self.host)
 
     def close(self) -> None:
         self.host.close()
+        self.host.scratch.close()

@@ -56,4 +56,4 @@ def play_sample(host: Host, folder: Path, pause_s: float = PAUSE_S) -> None:
         if command := unsaid.pop(text.partition(":")[0], None):
             perform(referee, command)
 
-    host.watch(_sample_camera(pause_s), speak)
+    host.watch([_sample_camera(pause_s)], speak)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from game.live.referee import Referee
+from game.live.scratch import SCRATCH, Scratch
 from game.live.watcher import Watcher
 from game.state.state import State
 from game.storage.games import GameList
@@ -17,15 +18,16 @@ from game.storage.record import Record
 from rules.errors import InputError
 from vision.capture.sources import FolderSource, Source
 
+Opener = Callable[[], Source]
+
 
 class Host:
-    """A source given on the command line stays with whichever game is open."""
+    """Sources given on the command line stay with whichever game is open. A second one is only another source of views."""
 
-    def __init__(self, games: GameList, open_source: Callable[[], Source] | None = None) -> None:
-        self.games, self._open_source, self._lock = games, open_source, threading.RLock()
+    def __init__(self, games: GameList, scratch: Scratch, sources: Sequence[Opener] = ()) -> None:
+        self.games, self.scratch, self._sources, self._lock = games, scratch, sources, threading.RLock()
         self.referee: Referee | None = None
-        self.watcher: Watcher | None = None
-        self._thread: threading.Thread | None = None
+        self._watching: list[tuple[Watcher, threading.Thread]] = []
 
     @property
     def current(self) -> str | None:
@@ -42,8 +44,7 @@ class Host:
             self.close()
             self.games.include(referee.record.folder)
             self.referee = referee
-            if self._open_source:
-                self.watch(self._open_source)
+            self.watch(self._sources)
 
     def open(self, game: str) -> Referee:
         def never() -> State:
@@ -56,6 +57,8 @@ class Host:
             return self.referee
 
     def playing(self, game: str) -> Referee:
+        if game == SCRATCH and game != self.current:
+            return self.scratch.referee
         if not (referee := self.referee) or referee.record.folder.name != game:
             self.games.folder(game)
             raise InputError("Another game is open now; go back to the list and resume this one.")
@@ -77,26 +80,28 @@ class Host:
                 with contextlib.closing(Record(self.games.folder(game))) as record:
                     yield record
 
-    def watch(self, open_source: Callable[[], Source] | None, tell: Callable[[str], None] = lambda text: None) -> None:
-        """Follows the open game through a source, or through uploaded photos only."""
+    def watch(self, sources: Sequence[Opener], tell: Callable[[str], None] = lambda text: None) -> None:
+        """Follows the open game through some sources, or through uploaded photos only."""
         with self._lock:
             self._stop_watching()
-            if open_source and self.referee:
-                source = open_source()
-                if isinstance(source, FolderSource):
-                    source.skip(self.referee.state.photos_taken)
-                self.watcher = Watcher(self.referee, source, tell)
-                self._thread = threading.Thread(target=self.watcher.run, daemon=True, name="watcher")
-                self._thread.start()
+            for open_source in sources:
+                if self.referee:
+                    if isinstance(source := open_source(), FolderSource):
+                        source.skip(self.referee.state.photos_taken)
+                    watcher = Watcher(self.referee, source, tell)
+                    self._watching.append((watcher, thread := threading.Thread(target=watcher.run, daemon=True, name="watcher")))
+                    thread.start()
 
     def _stop_watching(self) -> None:
-        if self.watcher and self._thread:
-            self.watcher.source.close()
-            self._thread.join(10)
-        self.watcher = self._thread = None
+        for watcher, thread in self._watching:
+            watcher.source.close()
+            thread.join(10)
+        self._watching = []
 
     def status(self) -> dict[str, Any]:
-        referee, watcher = self.referee, self.watcher
+        """Of two cameras, it describes one that is working, if either is."""
+        referee, watchers = self.referee, [watcher for watcher, _ in self._watching]
+        watcher = min(watchers, key=lambda one: one.status in ("lost", "uncalibrated", "ended"), default=None)
         shown = referee.shown if referee else None
         status = watcher.status if watcher else "photos"
         if status in ("photos", "ended") and shown and shown.trouble:
@@ -108,7 +113,10 @@ class Host:
             "version": referee.version if referee else 0,
             "status": status,
             "source": watcher and watcher.source.name,
-            "trouble": shown.trouble if shown else "",
+            "sources": [
+                {"name": one.source.name, "status": one.status, "trouble": one.source.trouble or one.trouble} for one in watchers
+            ],
+            "trouble": (shown and shown.trouble) or (watcher and (watcher.source.trouble or watcher.trouble)) or "",
             "age_s": confirmed_s and round(time.time() - confirmed_s, 1),
         }
 

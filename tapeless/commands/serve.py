@@ -15,6 +15,7 @@ from tapeless.commands.serving import Browser, Port, Share, serve
 
 def run(
     source: Annotated[str | None, Argument(help="A camera's number, a stream's address, a video or a folder of photos.")] = None,
+    second: Annotated[str | None, Argument(help="Another source, which sees the same table from elsewhere.")] = None,
     game: Annotated[Path | None, Option(help="Open the game in this folder, or start one there.")] = None,
     table: TableFile = None,
     data: Data = None,
@@ -30,13 +31,11 @@ def run(
 
     if table and not game:
         raise InputError("--table sets up the game that --game names; give both.")
-    position, opener = (
-        load_position(table or {"width_cm": 180, "depth_cm": 120}),
-        source and partial(open_source, source, wait=True),
-    )
-    if opener and not game:
+    position = load_position(table or {"width_cm": 180, "depth_cm": 120})
+    openers = [partial(open_source, name, wait=True) for name in dict.fromkeys((source, second)) if name]
+    for opener in () if game else openers:
         opener().close()  # a mistyped source is reported now, not after the set-up
-    services = Services(data or default_data_folder(), opener or None)
+    services = Services(data or default_data_folder(), openers)
     if game:
         services.host.open_folder(game, lambda: new_game(position, game.resolve().name))
     serve(

@@ -21,6 +21,8 @@ from rules.reading import built_in_vocabulary
 from rules.system import ask, system_of
 from rules.table.file import ARCS
 from rules.table.position import Position
+from webui.presenters.play import play_json
+from webui.presenters.setup import setup_json
 
 VOCABULARY = asdict(built_in_vocabulary()) | {"arcs": list(ARCS)}
 
@@ -114,23 +116,9 @@ def scene_json(state: State, findings: Sequence[Incident], extra: Iterable[Mark]
     for action in state.actions[1:]:
         drawn += marks.move_marks(position.with_table(state.table.but(action=action)))
     return {
-        **state.model_dump(
-            mode="json",
-            include={
-                "name",
-                "playing",
-                "premeasuring",
-                "guessed",
-                "snapshot",
-                "turn",
-                "side",
-                "acted",
-                "actions",
-                "chosen",
-                "notes",
-                "tape_checks",
-            },
-        ),
+        **state.model_dump(mode="json", include={"name", "playing", "premeasuring", "notes", "tape_checks"}),
+        **setup_json(state),
+        **play_json(state),
         **state.table.model_dump(
             mode="json", include={"ruleset", "width_cm", "depth_cm", "groups", "terrain", "objectives", "declared", "edges"}
         ),
@@ -138,7 +126,6 @@ def scene_json(state: State, findings: Sequence[Incident], extra: Iterable[Mark]
         "marks": marks_json(drawn),
         "findings": findings_json(state, findings),
         "shot": _shot_json(state),
-        "by_corners": bool(state.corners_px),
         "rules": {
             "name": rules.name,
             "unit": rules.unit,

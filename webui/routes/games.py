@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Annotated, Any
 
 from flask import Blueprint, Response, request
 from pydantic import Field
 
 from game.commands import parse, perform
-from game.live.referee import Taken, new_game
+from game.live.referee import new_game
 from game.state.names import namer
 from game.storage.record import Json
 from game.storage.timeline import amend
@@ -17,10 +16,8 @@ from rules.errors import InputError
 from rules.reading import position_from
 from rules.table.file import Table
 from rules.table.schema import Strict
-from vision.capture.pictures import read_picture
-from vision.capture.sources import open_camera
 from vision.view import MAX_SIDE_CM
-from webui.routes.requests import body, body_as, moment, services, snapshot, upload
+from webui.routes.requests import body, body_as, moment, services, snapshot
 
 routes = Blueprint("games", __name__)
 
@@ -28,10 +25,6 @@ routes = Blueprint("games", __name__)
 class _NewGame(Strict):
     name: Annotated[str, Field(max_length=200)] = ""
     table: dict[str, Any]
-
-
-class _Camera(Strict):
-    number: int | None = None
 
 
 @routes.get("/status")
@@ -59,22 +52,6 @@ def create() -> tuple[Json, int]:
 def resume(game: str) -> Json:
     services().host.open(game)
     return services().host.status()
-
-
-@routes.post("/games/<game>/camera")
-def choose_camera(game: str) -> Json:
-    host, number = services().host, body_as(_Camera).number
-    host.playing(game)
-    host.watch(None if number is None else partial(open_camera, number))
-    return services().host.status()
-
-
-@routes.post("/games/<game>/photo")
-def take_photo(game: str) -> Json:
-    referee = services().host.playing(game)
-    taken = Taken(dispensable=True, also="also" in request.args)
-    text = referee.see(read_picture(upload().stream, "That file"), taken)
-    return {"text": namer(referee.state)(text or ("The view was added" if taken.also else "Nothing has moved"))}
 
 
 @routes.get("/games/<game>/scene")

@@ -1,48 +1,9 @@
-// The list of games, and the form that starts one.
+// The list of games.
 
 import { get, post } from "./api.js";
-import { card, choice, counted, field, fill, heading, html, link, primary, quiet, row } from "./dom.js";
-import { dialog, lengthField, textInput } from "./forms.js";
-
-const USUAL_SIZE_CM = { cm: [180, 120], in: [182.88, 121.92] };
-
-function newGame(kit) {
-  const name = textInput("", { placeholder: "Thursday at the club" });
-  const size = row();
-  const ruleset = choice(
-    kit.rulesets.map((rules) => [rules.id, rules.name]),
-    null,
-    showSize,
-  );
-  const tables = new Map(Object.entries(kit.tables));
-  const saved = choice([["", "A new table"], ...[...tables.keys()].map((key) => [key, key])], "", () => {
-    const wanted = tables.get(saved.value)?.ruleset;
-    ruleset.value = kit.rulesets.find((rules) => wanted?.endsWith(rules.id))?.id ?? ruleset.value;
-    showSize();
-  });
-  function showSize() {
-    const { unit } = kit.rulesets.find((rules) => rules.id === ruleset.value);
-    const table = tables.get(saved.value);
-    const [width, depth] = table ? [table.width_cm, table.depth_cm] : USUAL_SIZE_CM[unit];
-    fill(
-      size,
-      lengthField("Long side", width, unit, { required: true }),
-      lengthField("Short side", depth, unit, { required: true }),
-    );
-  }
-  showSize();
-  dialog(
-    "New game",
-    [field("Name", name), field("Rules", ruleset), tables.size && field("Table", saved), size],
-    "Start",
-    async () => {
-      const [width_cm, depth_cm] = [...size.children].map((side) => side.read());
-      const table = { ...tables.get(saved.value), ruleset: ruleset.value, width_cm, depth_cm };
-      const { id } = await post("games", { name: name.value, table });
-      location.hash = `#/game/${encodeURIComponent(id)}`;
-    },
-  );
-}
+import { card, counted, heading, html, link, primary, quiet, row } from "./dom.js";
+import { startButtons } from "./new-game.js";
+import { photoButtons } from "./photo/start.js";
 
 function gameCard(game, open) {
   const id = encodeURIComponent(game.id);
@@ -72,7 +33,7 @@ export async function home() {
     { class: "home stack" },
     html("h1", {}, "Tapeless"),
     html("p", {}, "A camera referee for your table. Point a webcam or a phone at the game, and measure with two taps."),
-    row(primary("New game", () => newGame(kit))),
+    row(photoButtons(kit), startButtons(kit)),
     games.length ? heading("Games") : quiet("You need a camera or a phone, and ideally a printer for three sheets of markers."),
     games.map((game) => gameCard(game, open)),
   );

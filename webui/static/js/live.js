@@ -8,9 +8,9 @@ import { Refusal, card, chip, folded, guarded, html, icon, para, primary, row, w
 import { morePanel, sharing } from "./more.js";
 import { isRaised, offerCards, offerMarks, rulingsPanel } from "./rulings.js";
 import { selectionCard } from "./selection.js";
+import { firstStep, setupLayout } from "./steps.js";
 import { Tracer } from "./terrain.js";
 
-const STEPS = ["strips", "camera", "terrain", "armies"];
 const TABS = ["rulings", "armies", "terrain", "camera", "more"];
 const POLL_MS = 500;
 const LIVE_S = 3;
@@ -61,7 +61,7 @@ export class LiveBoard extends Board {
     if (scene.version < this.version && !this.reconnected) return; // a slower, older answer
     [this.version, this.reconnected] = [scene.version, false];
     if (scene.playing !== this.scene?.playing)
-      this.tab = scene.playing ? "rulings" : scene.models.length ? "armies" : scene.picture ? "camera" : "strips";
+      this.tab = scene.playing ? "rulings" : firstStep(scene);
     const news = scene.playing && this.scene && scene.snapshot !== this.scene.snapshot;
     if (news && !this.tool) [this.lit, this.picks.list] = [null, []];
     if ((news && !this.tool) || scene.playing !== this.scene?.playing) this.stage.zoom(0);
@@ -129,14 +129,6 @@ export class LiveBoard extends Board {
     return tab === "armies" && this.picks.list.length === 1 ? this.draw() : this.clear();
   }
 
-  #setupFoot() {
-    const next = STEPS[STEPS.indexOf(this.tab) + 1];
-    const ready = { class: "primary grow", disabled: this.tab !== "strips" && !this.projection };
-    return next
-      ? primary(`Next: ${next}`, () => this.#go(next), ready)
-      : primary("Begin the game", () => this.send({ do: "begin" }), ready);
-  }
-
   #playFoot() {
     const more = isHandheld() ? { capture: "environment" } : {};
     const next =
@@ -164,21 +156,18 @@ export class LiveBoard extends Board {
       this.status.status === "elsewhere" &&
       card("violation", para("Another game is open now."), row(primary("Resume this one", resume)));
     const raised = scene.findings.filter((finding) => isRaised(finding) && !finding.waived).length;
-    const label = (name, index) =>
-      scene.playing ? words(name) + (name === "rulings" && raised ? ` (${raised})` : "") : `${index + 1} ${words(name)}`;
+    const label = (name) => words(name) + (name === "rulings" && raised ? ` (${raised})` : "");
     const step = (verb, sign) =>
       icon(sign, words(verb), () => this.send({ do: verb }), {
         disabled: !scene[verb],
         title: `${words(verb)}: ${scene[verb] ?? "nothing"}`,
       });
     return {
-      title: scene.playing
-        ? [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)]
-        : "Set-up",
+      title: [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)],
       controls: [this.badge, step("undo", "↶"), step("redo", "↷")],
-      tabs: (scene.playing ? TABS : STEPS).map((name, index) => chip(label(name, index), name === tab, () => this.#go(name))),
-      panel: displaced || [selectionCard(this), panels[tab]()],
-      foot: scene.playing ? this.#playFoot() : this.#setupFoot(),
+      tabs: TABS.map((name) => chip(label(name), name === tab, () => this.#go(name))),
+      panel: displaced || [selectionCard(this), panels[tab]?.()],
+      foot: this.#playFoot(),
       place: `${tab} ${scene.snapshot} ${this.confirming}`,
       marks: [
         ...offerMarks(scene),
@@ -186,6 +175,7 @@ export class LiveBoard extends Board {
         ...(tab === "camera" ? stripMarks(scene, this.asMap) : []),
         ...(tab === "armies" && !this.picks.list.length ? confirmingMarks(this) : []),
       ],
+      ...(scene.playing ? {} : setupLayout(this, (step) => this.#go(step))),
     };
   }
 }
