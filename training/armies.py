@@ -38,7 +38,7 @@ def random_kind(rng: Random, scale: int) -> Kind:
             (1.5, "vehicle", [(40, 20), (40, 20), (30, 20), (40, 25), (50, 25)], True, (7, 14), 8),
             (0.3, "vehicle", [(32, 32), (40, 40), (45, 25)], False, (7, 14), 6),
             (2, "hull", [(26, 17), (22, 14), (30, 20), (34, 22), (48, 30)], True, (7, 14), 9),
-            (1.2, "flier", [(25, 25), (25, 25), (32, 32), (32, 32), (40, 40)], False, (15, 40), 5),
+            (1.8, "flier", [(25, 25), (25, 25), (32, 32), (32, 32), (40, 40)], False, (15, 40), 5),
             (1.2, "figure", [(60, 60), (60, 60), (40, 40), (50, 50), (80, 80), (25, 25)], False, (35, 80), 2),
         ],
         10: [
@@ -63,7 +63,7 @@ def random_kind(rng: Random, scale: int) -> Kind:
             (0.6, "monster", [(50, 50), (75, 50), (100, 50), (100, 100), (150, 100)], True, (50, 100), 1),
             (0.6, "vehicle", [(100, 50), (90, 40), (120, 60), (150, 80)], True, (25, 50), 1),
             (1, "flier", [(32, 32), (32, 32), (60, 60), (60, 60), (105, 70), (120, 92)], False, (25, 80), 3),
-            (1.8, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
+            (2.4, "hull", [(115, 75), (115, 75), (100, 65), (130, 85), (150, 95), (80, 50)], True, (35, 60), 1),
             (0.4, "stand", [(60, 60), (50, 50), (40, 40)], False, (18, 28), 3),
         ],
     }[scale]  # type: ignore[assignment]
@@ -82,10 +82,10 @@ class Army:
 
     def __init__(self, palette: Palette, mat_colour: np.ndarray, main: np.ndarray | None = None) -> None:
         self.rng = rng = palette.rng
-        detail = rng.uniform(0, 0.2) if rng.random() < 0.25 else rng.uniform(0.5, 1)
+        detail = rng.uniform(0, 0.2) if rng.random() < 0.35 else rng.uniform(0.5, 1)
         self.livery = Livery.random(palette, detail, main)
         dark = np.full(3, rng.uniform(0.07, 0.22))
-        ground = pick(rng, [earth(rng), earth(rng), earth(rng), dark, mat_colour * rng.uniform(0.75, 1.1)])
+        ground = pick(rng, [earth(rng), earth(rng), dark, *[mat_colour * rng.uniform(0.75, 1.1)] * 2])
         self.top, self.tuft = palette.ground(ground), palette.ground(pick(rng, [earth(rng), colour(rng)]))
         rim = pick(rng, [dark * 0.7, dark * 0.7, dark, ground * rng.uniform(0.4, 1), earth(rng) * 0.7, None])
         self.rim = self.top if rim is None else palette.plain(rim)

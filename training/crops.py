@@ -168,9 +168,7 @@ def _targets(patch: Patch, to_crop: np.ndarray, side: int, *, straight: bool, fa
                 hull,
             ]
         )[:, None]
-        tilts, scales, _ = np.linalg.svd(sides / (length, width))
-        tilt = math.log(scales[0] / scales[1]) * complex(*tilts[:, 0]) ** 2
-        wanted[net.OVAL :, own] = np.array([length != width, tilt.real, tilt.imag])[:, None]
+        wanted[net.OVAL, own] = length != width
         weight[1][own] = heat[own] / heat[own].sum() * (1 if straight else 0.6)
         weight[2][own] = weight[1][own] * (square and straight)
     return target, weights

@@ -90,7 +90,7 @@ class Layout:
         for _ in range(terrain):
             self.add(pick(self.rng, features)(self.scene.palette, size))
         for _ in range(clutter):
-            makers = [scenery.dice, scenery.dice, scenery.token, scenery.token, scenery.gear, structures.objective]
+            makers = [scenery.dice, scenery.token, structures.objective] * 2 + [scenery.tokens, scenery.gear]
             self.add(pick(self.rng, makers)(self.scene.palette, size))
 
     def stand(self, kind: Kind, piece: Piece, x: float, y: float, turn: float) -> Standing | None:

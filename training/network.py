@@ -1,6 +1,6 @@
 """The base detector: the first three stages of ImageNet ResNet-18 under a stride-4 head.
 
-`vision/network.py` reads the channels that are named here.
+`vision/detection/network.py` reads the channels that are named here.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ STRIDE = 4
 HEAT, OFFSET, SIZE, STRETCH, CORNERS, SQUARE, HULL, DOUBT, SIZE_DOUBT = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9, 10, 11
 DEPTH, DEPTH_DOUBT, FIGURE, FOOTPRINT = 12, 13, 14, 15  # depth: how far inside the nearest footprint's edge a cell lies
 SCENERY, TERRAIN = 16, 17  # what terrain covers in the picture, and where it stands on the ground
-OVAL, TILT = 18, slice(19, 21)  # tilt: how the ground is foreshortened, laid out as STRETCH is
-CHANNELS, LEAN_CHANNELS = 21, 4
+OVAL = 18
+CHANNELS, LEAN_CHANNELS = 19, 4
 OFFSET_PX, TYPICAL_PX, DEPTH_PX = 8.0, 36.0, 4.0
 
 

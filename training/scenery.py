@@ -198,6 +198,16 @@ def token(palette: Palette, size: float) -> Feature:
     return Feature("clutter", piece, regular(8) * across, thick)
 
 
+def tokens(palette: Palette, size: float) -> Feature:
+    """Counters that were tipped out in a heap."""
+    rng, piece = palette.rng, Piece()
+    kinds, count = [token(palette, size) for _ in range(3)], int(rng.integers(3, 14))
+    spots = rng.normal(0, 7 * math.sqrt(count), (count, 2))
+    for number, spot in enumerate(spots):
+        piece.mount(pick(rng, kinds).piece, (*spot, number * 0.3), 1, rng.uniform(0, 7))
+    return Feature("clutter", piece, regular(8) * (2 * np.abs(spots).max() + 25), 5)
+
+
 def gear(palette: Palette, size: float) -> Feature:
     """A card, a book, a box, a tape measure, a ruler, a mug or a pen."""
     rng, piece, kind = palette.rng, Piece(), palette.rng.integers(6)

@@ -38,13 +38,13 @@ def losses(output: Tensor, target: Tensor, weights: Tensor) -> dict[str, Tensor]
     size_tenths = (miss[net.SIZE].abs() + miss[net.STRETCH].norm(dim=0) / 2) * 10
     depth_px = (output[:, net.DEPTH] - target[:, net.DEPTH]).abs() * net.DEPTH_PX
     return {
-        "heat": (focal * weights[:, 0]).sum() / (wanted_heat.sum() + 20) * 16,
+        "heat": (focal * weights[:, 0]).sum() / (wanted_heat.sum() + 20) * 28,
         "offset": mean(doubted(offset_px, got[net.DOUBT])) * 0.5,
         "size": mean(doubted(size_tenths, got[net.SIZE_DOUBT])) * 0.6,
         "depth": (doubted(depth_px, output[:, net.DEPTH_DOUBT]) * weights[:, 3]).sum() / (weights[:, 3].sum() + 20) * 1.5,
         "corners": mean(miss[net.CORNERS].norm(dim=0), 2) * 1.2,
         "shape": mean(cross_entropy(got[net.SQUARE : net.DOUBT], wanted[net.SQUARE : net.DOUBT], reduction="none")) * 0.7,
-        "tilt": mean(miss[net.TILT].norm(dim=0) * 2 + cross_entropy(got[net.OVAL], wanted[net.OVAL], reduction="none") * 0.3),
+        "oval": mean(cross_entropy(got[net.OVAL], wanted[net.OVAL], reduction="none")) * 0.3,
         "masks": masks * 4,
     }
 

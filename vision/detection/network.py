@@ -18,7 +18,7 @@ from vision.view import UNSEEN
 STRIDE = 4
 _HEAT, _OFFSET, _SIZE, _STRETCH, _CORNERS, _SQUARE, _HULL = 0, slice(1, 3), 3, slice(4, 6), slice(6, 8), 8, 9
 _DOUBT, _SIZE_DOUBT, _DEPTH, _DEPTH_DOUBT, _FIGURE, _FOOTPRINT, _SCENERY, _TERRAIN, _OVAL = range(10, 19)
-_TILT, _CHANNELS = slice(19, 21), 21
+_CHANNELS = 19
 _OFFSET_PX, _TYPICAL_PX, _DEPTH_PX = 8.0, 36.0, 4.0
 _TILE_PX, _OVERLAP_PX = 1152, 64  # the tile sets the peak memory
 
@@ -38,7 +38,6 @@ class Proposal:
     hull: float  # the probability that it has no base
     doubt: float  # the expected distance from the true centre
     size_doubt: float  # the expected relative error of its size
-    tilt: complex  # the log of the ground's foreshortening, at twice the angle of its unshortened direction
 
 
 @cache
@@ -75,7 +74,7 @@ def _run(rgb: np.ndarray, leans: np.ndarray) -> np.ndarray:
         picture = np.ascontiguousarray(padded[None, top:bottom, left:right].transpose(0, 3, 1, 2), np.float32)
         lean = np.ascontiguousarray(leans[None, :, top // 8 : bottom // 8, left // 8 : right // 8], np.float32)
         output = session().run(None, {"picture": picture, "lean": lean})[0][0]
-        kept = output[:, (v0 - top) // STRIDE : (v1 - top) // STRIDE, (u0 - left) // STRIDE : (u1 - left) // STRIDE]
+        kept = output[:_CHANNELS, (v0 - top) // STRIDE : (v1 - top) // STRIDE, (u0 - left) // STRIDE : (u1 - left) // STRIDE]
         maps[:, v0 // STRIDE : v1 // STRIDE, u0 // STRIDE : u1 // STRIDE] = kept
     return maps[:, : -(-height // STRIDE), : -(-width // STRIDE)]
 
@@ -129,7 +128,6 @@ class Maps:
             float(_sigmoid(mean[_HULL])),
             math.exp(mean[_DOUBT]),
             math.exp(mean[_SIZE_DOUBT]) / 10,
-            complex(*mean[_TILT]),
         )
 
     def proposals(self, least_score: float) -> list[Proposal]:

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from calibration.camera import Camera
 from calibration.viewpoint import Viewpoint
@@ -102,6 +103,15 @@ def _freely_fitted(sightings: list[Sighting]) -> tuple[list[Outline], np.ndarray
     return [Outline(*row) for row in outlines.tolist()], misfits
 
 
+def _company(sightings: list[Sighting], scores: np.ndarray) -> Cues:
+    """Models come in units, and a table has few sizes of base. Scenery passes for a base of any size, here and there."""
+    outlines, colours = np.array([s.outline for s in sightings]), np.array([s.colours for s in sightings])
+    sizes, apart = np.log(outlines[:, 3:]), cdist(outlines[:, :2], outlines[:, :2]) / outlines[:, 3:].mean(1)
+    alike = np.exp(-cdist(sizes, sizes, "sqeuclidean") / 0.03) * (apart > 0.6) * scores**2
+    fellows = alike * np.exp(-cdist(colours, colours, "sqeuclidean") / 400)
+    return {"of_its_size": np.tanh(alike.sum(1) / 2), "fellows": np.tanh((fellows / (1 + (apart / 4) ** 4)).sum(1) * 2)}
+
+
 def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Look, afar: Look, viewpoint: Viewpoint) -> Cues:
     """What the odds and the error bar are regressed on. Each is an array over the drafts."""
     sightings = [draft.sighting for draft in drafts]
@@ -112,7 +122,7 @@ def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Look, afar: Look, vi
     edge_doubts = np.where(counts < 4, 0.3, edge_doubts[np.arange(len(counts)), counts // 2])
     widths, scores = np.array([s.outline.width_cm for s in sightings]), np.array([draft.proposal.score for draft in drafts])
     peak, far = np.log(scores / (1.001 - scores)), np.array([draft.far for draft in drafts], float)
-    return {
+    return _company(sightings, scores * (1 - far / 2)) | {
         "one": np.ones(len(drafts)),
         "peak": peak,
         "far": far,
