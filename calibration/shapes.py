@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from calibration.camera import CENTRE, EYE, TURN, VALUE_COUNT, Camera, doubts_from, project, unproject
+from calibration.camera import CENTRE, EYE, LOG_FOCAL, TURN, VALUE_COUNT, Camera, doubts_from, project, unproject
 from calibration.fitting import fit, softened
 from calibration.lens import Hints, lens_residuals
 from calibration.solve import as_complex
 
-USUAL_SIZE_SIGMA = 0.02  # of a size that nobody gave, about the common one that it is nearest to
+USUAL_SIZE_SIGMA = 0.02  # of a size that nobody gave, about the common one that it is nearest to; more if it is long
 SIZE_BIAS, SHAPE_BIAS = 0.01, 0.008  # what all the bases of one picture may be mismeasured by together
+_FOCAL_SIGMA = 0.15  # in logs: the bases say little of it, and their errors would drag it far
 _LINE_SIGMAS = np.array([0.005, 0.005, 0.02])  # radians from square: of a seam or an edge, and of something upright
 
 
@@ -47,6 +48,7 @@ class Lines:
     ends_px: np.ndarray = field(default_factory=lambda: np.zeros((0, 2, 2)))
     sigmas: np.ndarray = field(default_factory=lambda: np.zeros(0))
     ways: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    weights: np.ndarray = field(default_factory=lambda: np.zeros(0))
     turn: float = 0.0
 
 
@@ -63,10 +65,8 @@ def _semi_axes(values: np.ndarray, size_wh: tuple[int, int], rims: Sequence[Rim]
     return ends[:, 0::4] - ends[:, 1::4], ends[:, 2::4] - ends[:, 3::4]
 
 
-def solve_shapes(
-    start: Camera, hints: Hints, rims: Sequence[Rim], lines: Lines, rectangle: Rectangle | None = None
-) -> tuple[Camera, float]:
-    """The camera, in the frame of `start`, and the direction of the lines."""
+def solve_shapes(start: Camera, hints: Hints, rims: Sequence[Rim], lines: Lines, rectangle: Rectangle | None = None) -> Camera:
+    """In the frame of `start`."""
     size_wh, classes = start.size_wh, list(dict.fromkeys(rim.sides_cm for rim in rims if rim.sides_cm))
     given = np.array([any(rim.is_given for rim in rims if rim.sides_cm == sides) for sides in classes], bool)
     member = np.array([[rim.sides_cm == sides for sides in classes] for rim in rims], float).reshape(len(rims), len(classes))
@@ -95,7 +95,8 @@ def solve_shapes(
         away = (ends[:, 0::2] + ends[:, 1::2]) / 2 - as_complex(values[:, None, EYE])
         ways = np.where(lines.ways == 2, away, np.exp(1j * values[:, direction, None]) * 1j**lines.ways)
         angles = np.angle(((ends[:, 0::2] - ends[:, 1::2]) / ways) ** 2) / 2
-        return softened((angles / np.hypot(lines.sigmas, _LINE_SIGMAS[lines.ways]))[..., None], 1.5)[..., 0]
+        misses = angles / np.hypot(lines.sigmas, _LINE_SIGMAS[lines.ways])
+        return softened(misses[..., None], 1.5)[..., 0] * np.sqrt(lines.weights)
 
     def residuals(values: np.ndarray) -> np.ndarray:
         held = (values - first)[:, [TURN.stop - 1, EYE.start, EYE.start + 1, direction, *range(pose.start, pose.stop)]]
@@ -104,8 +105,9 @@ def solve_shapes(
             of_lines(values),
             lens_residuals(values, size_wh, hints),
             (values[:, CENTRE] - start.values[CENTRE]) / 3,  # bases cannot tell it from a tilt
+            (values[:, LOG_FOCAL, None] - np.log(hints.focal_for(size_wh))) / _FOCAL_SIGMA,
             values[:, size_bias : shape_bias + 1] / (SIZE_BIAS, SHAPE_BIAS),
-            values[:, sizes] / np.where(given, 0.002, USUAL_SIZE_SIGMA),
+            values[:, sizes] / np.where(given, 0.002, [USUAL_SIZE_SIGMA * (1 if a == b else 4) for a, b in classes]),
             held / (1e-4, 1e-3, 1e-3, 1, 1e3, 1e3, 1e2),
             (values[:, :2] - start.values[:2]) / 0.3,
         ]
@@ -121,4 +123,4 @@ def solve_shapes(
         seen = as_complex(unproject(start.values[None], size_wh, rectangle.corners_px))[0]
         first[pose] = seen.mean().real, seen.mean().imag, np.angle(np.vdot(corners, seen))
     found = fit(residuals, first)
-    return Camera(size_wh, found.values[:VALUE_COUNT], doubts_from(found.covariance)), float(found.values[direction])
+    return Camera(size_wh, found.values[:VALUE_COUNT], doubts_from(found.covariance))

@@ -20,15 +20,16 @@ from vision.detection.detect import detect
 from vision.observation import Sighting
 from vision.outlines import AXIS_ENDS, Outline
 from vision.placing.lines import Edges
-from vision.placing.perspective import base_at, rough_camera
+from vision.placing.perspective import Scale, base_at, rough_camera
 from vision.placing.rims import measured_rim
 from vision.tracking.sizes import fellowship, likely_bases
 from vision.view import View
 
-_LOOKS, _SETTLED = 3, 0.04  # the network looks again if the bases changed size by this share
-_SLACKS = (0.02, 0.012, 0.008)  # radians, by which a line may be off square at each solve
-_NETWORK_SIGMA = 0.02
-_LEAST_ODDS = 1.0
+_LOOKS, _SETTLED = 3, 0.03  # the network looks again if the bases changed size by this share
+_FIRST_SIGMA, _ROUGH_SIGMA = 0.05, 0.1  # of the scale, from a base in perspective and from a guess
+_LARGE = 0.03  # a rectangle that fills this share of the picture gives the tilt by itself
+_SLACKS = (0.03, 0.015, 0.008)  # radians, by which a line may be off square at each solve
+_LEAST_ODDS, _OTHER_SIZE = 1.0, 0.12
 _SHARED_ERROR = 0.35  # the share of a base's error that the rest of its unit has too
 _TAP_SIGMA = 0.001  # of the picture's longer side
 
@@ -45,13 +46,6 @@ class KnownRectangle:
 
     corners_px: np.ndarray
     sides_cm: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class _Start:
-    camera: Camera
-    turn: float | None  # of the table's edges, if they show it
-    edges: Edges
 
 
 @dataclass(frozen=True)
@@ -82,51 +76,57 @@ def _found(view: View, known: Sequence[KnownBase]) -> list[_Found]:
     ]
 
 
-def _rims(picture: Picture, camera: Camera, found: list[_Found], *, sized: bool) -> list[Rim]:
-    """Unless `sized`, the scale is too rough for the common sizes, and only the known bases have one."""
+def _measured(picture: Picture, camera: Camera, one: _Found) -> Rim:
+    sighting = one.sighting
+    is_round = one.given.shape == "round" if one.given else sighting.squareness < -1 and sighting.ovalness < -1
+    sigma, radius_cm = sighting.size_doubt / 2, math.sqrt(sighting.outline.sides_cm.prod()) / 2
+    if is_round and (rim := measured_rim(picture, camera, sighting.centre, radius_cm, sigma)):
+        return rim
+    return Rim(one.ends_px, np.diag([1.5 * sigma, 1, 1]) ** 2, is_round)  # the network draws shapes towards those that it knows
+
+
+def _rims(camera: Camera, found: list[_Found], measured: list[Rim]) -> list[Rim]:
+    """Each with the size that it has under this camera, where that is clear."""
     sightings, rims = [one.under(camera) for one in found], []
-    for one, sighting, guess, fellows in zip(found, sightings, likely_bases(sightings), fellowship(sightings), strict=True):
-        base = one.given or (guess.base if sized and guess.is_clear else None)
-        is_round = base.shape == "round" if base else sighting.squareness < -1 and sighting.ovalness < -1
-        rim = (
-            measured_rim(picture, camera, sighting.centre, math.sqrt(sighting.outline.sides_cm.prod()) / 2) if is_round else None
-        )
-        if rim is None:  # the network draws sizes and shapes towards those that it knows, so it is trusted less
-            sigma = _NETWORK_SIGMA + sighting.size_doubt
-            rim = Rim(one.ends_px, np.diag([sigma, 1 if is_round else 3 * sigma, 1]) ** 2, is_round)
+    for one, rim, guess, fellows in zip(found, measured, likely_bases(sightings), fellowship(sightings), strict=True):
+        base = one.given or (guess.base if guess.is_clear and (guess.base.shape == "round") == rim.is_round else None)
         shared = 1 + _SHARED_ERROR * (fellows.sum() - 1)
         sides_cm = (base.length_cm, base.width_cm) if base else None
         rims.append(replace(rim, covariance=rim.covariance * shared, sides_cm=sides_cm, is_given=bool(one.given)))
     return rims
 
 
-def _settled(picture: Picture, start: _Start, known: Sequence[KnownBase], rectangle: Rectangle | None = None) -> Camera:
+def _settled(
+    picture: Picture, edges: Edges, camera: Camera, known: Sequence[KnownBase], rectangle: Rectangle | None = None
+) -> Camera:
     """With nothing of known size, the scale is that of the common sizes nearest to what the first camera makes of the bases."""
-    camera, hints, turn = start.camera, Hints(picture.focal_px), start.turn
     for look in range(_LOOKS):
         found, before = _found(View(picture, camera), known), camera
         if known and not rectangle and not any(one.given for one in found):
             raise CalibrationError("That base cannot be made out: tap one that stands clear, with its whole rim in view.")
         if not found and not rectangle:
             return camera
-        for number, slack in enumerate(_SLACKS):
-            rims = _rims(picture, camera, found, sized=bool(look or number) or not known) if found else []
-            lines = Lines() if turn is None else start.edges.square(camera, turn, slack)
-            camera, solved_turn = solve_shapes(camera, hints, rims, lines, rectangle)
-            turn = turn if turn is None else solved_turn
+        given = [
+            np.log(one.given.length_cm * one.given.width_cm / one.sighting.outline.sides_cm.prod()) / 2
+            for one in found
+            if one.given
+        ]
+        if given and not rectangle and min(map(abs, given)) > _OTHER_SIZE and look < _LOOKS - 1:
+            # The common sizes have been taken for their neighbours.
+            camera = camera.reframed(np.zeros(2), 0, math.exp(np.mean(given)))
+            continue
+        measured = [_measured(picture, camera, one) for one in found]
+        for slack in _SLACKS:
+            rims = _rims(camera, found, measured) if found else []
+            camera = solve_shapes(camera, Hints(picture.focal_px), rims, edges.square(camera, slack), rectangle)
         ratios = [one.under(camera).outline.sides_cm / one.under(before).outline.sides_cm for one in found]
         if not found or np.quantile(np.abs(np.log(ratios)), 0.9) < _SETTLED:
             break
     return camera
 
 
-def _start(picture: Picture, pixel: np.ndarray, px_per_cm: float) -> _Start:
-    edges = Edges.of(picture)
-    return _Start(*rough_camera(picture, edges, pixel, px_per_cm), edges)
-
-
-def _first_guess(picture: Picture, known: Sequence[KnownBase]) -> tuple[_Start, list[KnownBase]]:
-    """A rough camera, and the known bases with their pixels moved to their centres."""
+def _first_guess(picture: Picture, known: Sequence[KnownBase]) -> tuple[Scale, list[KnownBase]]:
+    """A rough scale, and the known bases with their pixels moved to their centres."""
     found = []
     for one in known:
         if not (0 <= one.pixel[0] < picture.size_wh[0] and 0 <= one.pixel[1] < picture.size_wh[1]):
@@ -137,12 +137,10 @@ def _first_guess(picture: Picture, known: Sequence[KnownBase]) -> tuple[_Start, 
             found.append((proposal, one.base))
     if not found:
         raise CalibrationError("No base can be made out there: tap the base of a model that stands clear of the others.")
-    # Foreshortening takes area from a base and leaves its longest way alone.
-    scales = [math.sqrt(p.length * p.width * math.exp(abs(p.tilt)) / base.length_cm / base.width_cm) for p, base in found]
-    surest = max(range(len(found)), key=lambda index: found[index][0].score)
-    return _start(picture, found[surest][0].centre, scales[surest]), [
-        KnownBase((proposal.centre[0], proposal.centre[1]), base) for proposal, base in found
-    ]
+    scale = Scale(
+        [proposal for proposal, _ in found], np.array([(base.length_cm, base.width_cm) for _, base in found]), _FIRST_SIGMA
+    )
+    return scale, [KnownBase((proposal.centre[0], proposal.centre[1]), base) for proposal, base in found]
 
 
 def _in_order(picture: Picture, given: KnownRectangle) -> tuple[Camera, Rectangle]:
@@ -163,17 +161,27 @@ def _in_order(picture: Picture, given: KnownRectangle) -> tuple[Camera, Rectangl
     return upright, Rectangle(corners, (sides_cm[0], sides_cm[1]), _TAP_SIGMA * max(size_wh))
 
 
+def _px_per_cm(camera: Camera, pixel: np.ndarray) -> float:
+    return float(camera.focal_px / np.linalg.norm(camera.eye_cm - (*camera.table_cm_from_px(pixel), 0)))
+
+
 def by_known_sizes(picture: Picture, known: Sequence[KnownBase], rectangle: KnownRectangle | None = None) -> Camera:
     """The origin is under the camera, and +y runs up the picture. Raises `CalibrationError`."""
+    edges = Edges.of(picture)
     if rectangle:
         camera, ordered = _in_order(picture, rectangle)
         middle = ordered.corners_px.mean(0)
-        start = _start(picture, middle, camera.focal_px / np.linalg.norm(camera.eye_cm - (*camera.table_cm_from_px(middle), 0)))
-        camera, _ = solve_shapes(start.camera, Hints(picture.focal_px), [], Lines(), ordered)
-        return _settled(picture, replace(start, camera=camera), known, ordered)
-    return _settled(picture, *_first_guess(picture, known))
+        if cv2.contourArea(ordered.corners_px.astype(np.float32)) < _LARGE * math.prod(picture.size_wh):
+            camera = rough_camera(picture, edges, Scale.roughly(picture, _px_per_cm(camera, middle), _FIRST_SIGMA, middle))
+        return _settled(picture, edges, solve_shapes(camera, Hints(picture.focal_px), [], Lines(), ordered), known, ordered)
+    scale, centred = _first_guess(picture, known)
+    return _settled(picture, edges, rough_camera(picture, edges, scale), centred)
 
 
 def by_rough_scale(picture: Picture, px_per_cm: float) -> Camera:
     """Good enough to find the bases by, and not to measure between them."""
-    return _settled(picture, _start(picture, np.array(picture.size_wh) / 2, px_per_cm), [])
+    edges = Edges.of(picture)
+    rough = rough_camera(picture, edges, Scale.roughly(picture, px_per_cm, _ROUGH_SIGMA))
+    settled = _settled(picture, edges, rough, [])  # a few false bases can lead it far from the scale that was given
+    is_near = abs(math.log(_px_per_cm(settled, np.array(picture.size_wh) / 2) / px_per_cm)) < 3 * _ROUGH_SIGMA
+    return settled if is_near else rough

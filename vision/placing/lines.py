@@ -14,9 +14,9 @@ from calibration.shapes import Lines, askew
 from vision.capture.pictures import Picture
 
 _SIDE_PX = 1600  # the lengths below are in a picture of this size
-_PIECE_PX, _LEAST_PX, _GAP_PX, _OFF_PX = 14, 45, 120, 1.6
+_PIECE_PX, _LEAST_PX, _GAP_PX, _OFF_PX, _BUNCH_PX = 14, 45, 120, 1.6, 110
 _MOST_LINES, _LEADING = 90, 18
-LEAST_EVIDENCE = 6.0  # in log odds, that the lines are square and not at random
+LEAST_EVIDENCE = 5.0  # in log odds, that the lines are square and not at random
 
 
 def _joined(pieces: np.ndarray) -> np.ndarray:
@@ -55,6 +55,7 @@ class Edges:
     ends_px: np.ndarray
     sigmas: np.ndarray
     shares: np.ndarray
+    weights: np.ndarray  # print and wood grain make many edges that say one thing
 
     @classmethod
     def of(cls, picture: Picture) -> Edges:
@@ -66,7 +67,11 @@ class Edges:
         lines = lines[np.argsort(-lines[:, 2].real)[:_MOST_LINES]]
         lines = lines[lines[:, 2].real > _LEAST_PX]
         ends_px = (np.stack([lines[:, :2].real, lines[:, :2].imag], -1) + 0.5) / zoom - 0.5
-        return cls(ends_px, 1.2 / np.abs(lines[:, 0] - lines[:, 1]), np.interp(lines[:, 2].real, (_LEAST_PX, 400), (0.15, 0.85)))
+        steps, middles, seen = lines[:, 1] - lines[:, 0], lines[:, :2].mean(1), lines[:, 2].real
+        parallel = np.abs(np.angle((steps[:, None] / steps) ** 2)) < 0.25
+        beside = np.abs(middles[:, None] - middles) < _BUNCH_PX + np.minimum(*np.meshgrid(seen, seen)) / 2
+        weights = seen**2 / ((parallel & beside) @ seen**2)
+        return cls(ends_px, 1.2 / np.abs(steps), np.interp(seen, (_LEAST_PX, 400), (0.15, 0.85)), weights)
 
     def evidence(self, misses: np.ndarray, slack: float) -> np.ndarray:
         """From (..., N, 3) angles off the three directions, each edge's odds of lying along each, against at random."""
@@ -78,6 +83,9 @@ class Edges:
             * self.shares[:, None]
             / (1 - self.shares[:, None])
         )
+
+    def _log_odds(self, misses: np.ndarray, slack: float) -> np.ndarray:
+        return np.log((1 - self.shares) * (1 + self.evidence(misses, slack).sum(2))) @ self.weights
 
     def _rays(self, camera: Camera) -> np.ndarray:
         rays = camera.rays_from_px(self.ends_px) @ camera.axes.T
@@ -100,11 +108,16 @@ class Edges:
         second = np.cross(first, normals[triples[:, 2]])
         frames = np.stack([first, second, np.cross(first, second)], 1)
         frames /= np.linalg.norm(frames, axis=2, keepdims=True) + 1e-300
-        return frames, np.log((1 - self.shares) * (1 + self.evidence(askew(rays, frames), 0.012).sum(2))).sum(1)
+        return frames, self._log_odds(askew(rays, frames), 0.012)
 
-    def square(self, camera: Camera, turn: float, slack: float) -> Lines:
-        """Those that run along the table's direction `turn`, across it, or upright."""
-        directions = np.array([(math.cos(turn), math.sin(turn), 0), (-math.sin(turn), math.cos(turn), 0), (0, 0, 1)])
-        odds = self.evidence(askew(self._rays(camera), (directions @ camera.axes.T)[None])[0], slack)
-        kept = odds.max(1, initial=0) > 1
-        return Lines(self.ends_px[kept], self.sigmas[kept], odds.argmax(1)[kept] if len(odds) else np.zeros(0, int), turn)
+    def square(self, camera: Camera, slack: float) -> Lines:
+        """Those that run along the table's likeliest direction, across it, or upright. None, if too few agree on one."""
+        turns = np.arange(0, math.pi / 2, slack / 2)
+        cos, sin, zero = np.cos(turns), np.sin(turns), np.zeros(len(turns))
+        frames = np.array([(cos, sin, zero), (-sin, cos, zero), (zero, zero, zero + 1)]).transpose(2, 0, 1) @ camera.axes.T
+        misses = askew(self._rays(camera), frames)
+        if (log_odds := self._log_odds(misses, slack))[best := int(log_odds.argmax())] < LEAST_EVIDENCE / 2:
+            return Lines()
+        odds = self.evidence(misses[best], slack)
+        kept = odds.max(1) > 1
+        return Lines(self.ends_px[kept], self.sigmas[kept], odds.argmax(1)[kept], self.weights[kept], float(turns[best]))

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from calibration.camera import Camera, unproject
+from calibration.camera import EYE, LOG_FOCAL, Camera, unproject
 from calibration.lens import Hints
 from calibration.solve import as_complex
 from vision.capture.pictures import Picture
 from vision.detection.network import Maps, Proposal
 from vision.placing.lines import LEAST_EVIDENCE, Edges
+from vision.tracking.sizes import COMMON
 
 _PX_PER_CM = 13.5  # the scale at which the network reads a picture in perspective best
 _CROP_PX, _MOST_PX = 224, 1_500_000
-_USUAL_TILT, _TILT_SIGMA, _ROLL_SIGMA = 0.6, 0.4, 0.25  # radians, from straight down
-_TILTS = np.mgrid[-1.2:0.3:0.03, -0.3:0.31:0.06].reshape(2, -1).T
-_FOCAL_FACTORS = (0.65, 0.8, 1, 1.25, 1.6, 2.2)  # of the usual lens, for a picture that does not say
-_SQUASH_SIGMA, _INDEPENDENT = 0.08, 12  # the bases share their errors, so all of them weigh as much as this many
+_USUAL = np.array([-0.55, 0, 0, 0])  # a guess is a tilt and a roll from straight down, and the logs of focal length and scale
+_UPSIDE_DOWN = 10.0  # the most that it costs for figures to lean down the picture
+_TRIES, _KEPT, _ROUNDS, _MOST_BASES = 500, 40, 4, 70
+_SIZE_SIGMA, _SHAPE_SIGMA, _STRAY = 0.03, 0.1, 0.02  # of the network's reading, in logs; and the likelihood of a false one
+_INDEPENDENT = 25  # the bases share their errors, so all of them weigh as much as this many
+_SIDES = np.log([(base.length_cm, base.width_cm) for base in COMMON])
+_BOXY = np.array([base.shape == "rectangle" for base in COMMON])
 
 
 def _proposals(rgb: np.ndarray, zoom: float, corner_px: np.ndarray, least_score: float) -> list[Proposal]:
@@ -48,54 +53,99 @@ def base_at(picture: Picture, pixel: np.ndarray, length_cm: float) -> Proposal |
     return best
 
 
-def _turned(lens: Camera, ups: np.ndarray) -> np.ndarray:
-    """The values of cameras with this lens, in whose own frames the table's (K, 3) upward directions are these."""
-    values = np.tile(lens.values, (len(ups), 1))
-    values[:, :2] = ups[:, 1::-1] * (1, -1) / np.sinc(np.arccos(np.clip(-ups[:, 2:], -1, 1)) / np.pi)
-    return values
+def _sides_cm(values: np.ndarray, size_wh: tuple[int, int], found: Sequence[Proposal]) -> np.ndarray:
+    """For (K, 14) cameras, the logs of the (K, N, 2) lengths and widths that the proposals would have on the table."""
+    centres = np.array([proposal.centre for proposal in found])
+    axes = np.array([(p.length, 1j * p.width) for p in found]) * np.exp([[1j * p.angle] for p in found])
+    spots = as_complex(unproject(values, size_wh, (centres[:, None] + [(0, 0), (1, 0), (0, 1)]).reshape(-1, 2)))
+    right, down = (spots[:, step::3, None] - spots[:, ::3, None] for step in (1, 2))
+    first, second = np.moveaxis(right * axes.real + down * axes.imag, -1, 0)
+    plus, minus = np.abs(first + 1j * second), np.abs(first - 1j * second)
+    return np.nan_to_num(np.log(np.stack([plus + minus, np.abs(plus - minus) + 1e-9], -1) / 2), nan=9)
 
 
-def _pixel_steps(values: np.ndarray, size_wh: tuple[int, int], pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far one pixel right and one down go on the table, as complex numbers."""
-    spots = as_complex(unproject(values, size_wh, (pixels[:, None] + [(0, 0), (1, 0), (0, 1)]).reshape(-1, 2)))
-    return spots[:, 1::3] - spots[:, ::3], spots[:, 2::3] - spots[:, ::3]
+def _unlikeliness(sides: np.ndarray, found: Sequence[Proposal]) -> np.ndarray:
+    """How badly a few of the common sizes explain the bases under each camera."""
+    doubts = np.array([[proposal.size_doubt] for proposal in found], np.float32)
+    sizes, shapes = (
+        (sides @ way).astype(np.float32)[..., None] - (_SIDES @ way).astype(np.float32) for way in ((0.5, 0.5), (1, -1))
+    )
+    squared = (sizes / (_SIZE_SIGMA + doubts / 3)) ** 2 + (shapes / (_SHAPE_SIGMA + doubts)) ** 2
+    boxy = 1 / (1 + np.exp(-np.clip([[proposal.squareness] for proposal in found], -3, 3)))
+    fits = np.where(_BOXY, boxy, 1 - boxy).astype(np.float32) / (1 + squared / 6) ** 4
+    shares = np.ones((len(sides), 1, len(COMMON)), np.float32) / 4
+    for _ in range(2):
+        shares = (fits * shares / ((fits * shares).sum(2, keepdims=True) + _STRAY / 4)).mean(1, keepdims=True)
+    return -np.log((fits * shares).sum(2) + _STRAY / 4).sum(1) * min(_INDEPENDENT / len(found), 1)
 
 
-def _squash(found: Proposal) -> complex:
-    return complex(np.log(found.length / found.width) * np.exp(2j * found.angle)) if found.ovalness < 0 else found.tilt
+@dataclass(frozen=True)
+class Scale:
+    """What sets the scale: bases of known sides, or else the pixels to a centimetre in the middle of the picture."""
+
+    proposals: Sequence[Proposal]
+    sides_cm: np.ndarray
+    sigma: float
+
+    @classmethod
+    def roughly(cls, picture: Picture, px_per_cm: float, sigma: float, pixel: np.ndarray | None = None) -> Scale:
+        centre = np.array(picture.size_wh) / 2 if pixel is None else pixel
+        return cls([Proposal(centre, 1, px_per_cm, px_per_cm / 10, 0, 0, 0, 0, 0, 0, 0)], np.array([(1.0, np.nan)]), sigma)
+
+    @property
+    def px_per_cm(self) -> float:
+        return float(np.mean([proposal.length for proposal in self.proposals] / self.sides_cm[:, 0]))
 
 
-def _tilt_costs(values: np.ndarray, size_wh: tuple[int, int], found: list[Proposal]) -> np.ndarray:
-    """How badly each camera explains the foreshortening of the bases, and how unusual it is."""
-    right, down = _pixel_steps(values, size_wh, np.array([proposal.centre for proposal in found]).reshape(-1, 2))
-    # The picture's unshortened direction is that in which a pixel covers least ground.
-    stretch = (abs(down) ** 2 - abs(right) ** 2 - 2j * (right * down.conj()).real) / (abs(right) ** 2 + abs(down) ** 2)
-    misses = np.abs(stretch / (abs(stretch) + 1e-9) * np.arctanh(np.minimum(abs(stretch), 0.999)) - [_squash(p) for p in found])
-    of_bases = 2 * np.log1p((misses / _SQUASH_SIGMA) ** 2 / 4).sum(1) * min(_INDEPENDENT / max(len(found), 1), 1)
-    return of_bases + (((values[:, :2] - (-_USUAL_TILT, 0)) / (_TILT_SIGMA, _ROLL_SIGMA)) ** 2).sum(1) / 2
+def _lens(picture: Picture, log_zoom: float = 0.0) -> Camera:
+    focal_px = Hints(picture.focal_px).focal_for(picture.size_wh) * math.exp(log_zoom)
+    return Camera.posed(picture.size_wh, np.diag([1.0, -1, -1]), np.array([0, 0, 100.0]), focal_px)
 
 
-def rough_camera(picture: Picture, edges: Edges, pixel: np.ndarray, px_per_cm: float) -> tuple[Camera, float | None]:
-    """A camera whose scale at `pixel` is `px_per_cm`, and the direction of the table's edges if enough of them lie square."""
-    size_wh = picture.size_wh
-    zoom = min(_PX_PER_CM / px_per_cm, math.sqrt(_MOST_PX / math.prod(size_wh)))
-    found = [proposal for proposal in _proposals(picture.rgb, zoom, np.zeros(2), 0.4) if proposal.hull < 0.5][:40]
-    tries: list[tuple[float, np.ndarray, np.ndarray | None]] = []
-    for factor in [1] if picture.focal_px else _FOCAL_FACTORS:
-        focal_px, odd = Hints(picture.focal_px).focal_for(size_wh) * factor, (math.log(factor) / 0.25) ** 2 / 2
-        lens = Camera.posed(size_wh, np.diag([1.0, -1, -1]), np.array([0, 0, 100.0]), focal_px)
-        plain = np.tile(lens.values, (len(_TILTS), 1))
-        plain[:, :2] = _TILTS
-        costs = _tilt_costs(plain, size_wh, found) + odd
-        tries.append((costs.min(), plain[costs.argmin()], None))
-        frames, odds = edges.frames(lens)
-        best = np.argsort(-odds)[:60]
-        for up in range(3) if len(best) else ():
-            ups = frames[best, up] * -np.sign(frames[best, up, 2:])
-            costs = _tilt_costs(values := _turned(lens, ups), size_wh, found) + odd - odds[best] + LEAST_EVIDENCE
-            tries.append((costs.min(), values[costs.argmin()], frames[best[costs.argmin()], up - 1]))
-    _, values, along = min(tries, key=lambda row: row[0])
-    right, down = (step[0, 0] for step in _pixel_steps(values[None], size_wh, pixel[None]))
-    values[5] /= px_per_cm * np.linalg.svd([[right.real, down.real], [right.imag, down.imag]], compute_uv=False)[1]
-    camera = Camera(size_wh, values)
-    return camera, None if along is None else math.atan2(*(along @ camera.axes)[1::-1])
+def _by_edges(picture: Picture, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+    """The guesses that square edges suggest, and the log odds that the edges give each."""
+    guesses, evidence = [np.zeros((0, 4))], [np.zeros(0)]
+    for log_zoom in [0.0] if picture.focal_px else np.arange(-2, 3) * 0.15:
+        frames, odds = edges.frames(_lens(picture, log_zoom))
+        best = np.argsort(-odds)[:150]
+        ups = (frames[best] * -np.sign(frames[best, :, 2:])).reshape(-1, 3)
+        turns = ups[:, 1::-1] * (1, -1) / np.sinc(np.arccos(np.clip(-ups[:, 2:], -1, 1)) / np.pi)
+        plausible = (np.abs(turns[:, 0] + 0.5) < 0.75) & (np.abs(turns[:, 1]) < 0.4)
+        guesses.append(np.c_[turns, np.full((len(ups), 2), (log_zoom, 0))][plausible])
+        evidence.append(np.repeat(odds[best], 3)[plausible])
+    return np.vstack(guesses), np.concatenate(evidence)
+
+
+def rough_camera(picture: Picture, edges: Edges, scale: Scale) -> Camera:
+    """The likeliest camera of many that are drawn at random, each round nearer to the best of the last."""
+    size_wh, rng = picture.size_wh, np.random.default_rng(0)
+    zoom = min(_PX_PER_CM / scale.px_per_cm, math.sqrt(_MOST_PX / math.prod(size_wh)))
+    found = [proposal for proposal in _proposals(picture.rgb, zoom, np.zeros(2), 0.35) if proposal.hull < 0.5]
+    found = found[: 2 * _MOST_BASES][:: 1 + (len(found) > 1.5 * _MOST_BASES)]
+    sigmas = np.array([0.4, 0.12, 0.02 if picture.focal_px else 0.2, scale.sigma])
+
+    def judged(guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values = np.tile(_lens(picture).values, (len(guesses), 1))
+        values[:, :2], values[:, LOG_FOCAL] = guesses[:, :2], values[:, LOG_FOCAL] + guesses[:, 2]
+        sides = _sides_cm(values, size_wh, [*scale.proposals, *found])
+        misses = np.nanmean(sides[:, : len(scale.proposals)] - np.log(scale.sides_cm), axis=2)
+        swelling = guesses[:, 3] - misses.mean(1)
+        values[:, EYE.stop - 1] *= np.exp(swelling)
+        costs = (((guesses - _USUAL) / sigmas) ** 2).sum(1) / 2 + np.clip(guesses[:, 0] * 50, 0, _UPSIDE_DOWN)
+        costs += np.log1p((misses.std(1) / scale.sigma) ** 2) * len(scale.proposals)
+        return values, costs + (_unlikeliness(sides[:, len(scale.proposals) :] + swelling[:, None, None], found) if found else 0)
+
+    guesses = rng.normal(_USUAL, sigmas, (_TRIES, 4))
+    for number in range(1, _ROUNDS + 1):
+        values, costs = judged(guesses)
+        kept = guesses[np.argsort(costs)[: _KEPT // number]]
+        plain = costs.min(), values[costs.argmin()]
+        guesses = np.vstack([kept, rng.normal(rng.choice(kept, _TRIES // 2), sigmas / 3 / number)])
+    square, evidence = _by_edges(picture, edges)
+    if len(square := square[evidence > LEAST_EVIDENCE]):
+        scales = np.array([kept[0, 3], -scale.sigma, 0, scale.sigma])
+        values, costs = judged(np.vstack([square + np.array([0, 0, 0, one]) for one in scales]))
+        costs -= np.tile(evidence[evidence > LEAST_EVIDENCE] - LEAST_EVIDENCE, len(scales))
+        if costs.min() < plain[0]:
+            return Camera(size_wh, values[costs.argmin()])
+    return Camera(size_wh, plain[1])
