@@ -14,6 +14,7 @@ QUIET_S = 0.5
 RECHECK_S = (2.0, 4.0)  # a table that stays still is measured again at these ages
 PATIENCE_S = 8.0  # how long a blurred picture is given to sharpen
 _THUMB_PX = 640
+_LEAST_STEP, _MOST_STEP = 14, 32  # in grey levels; the noise sets the threshold between these
 Phase = Literal["moving", "settled", "again", "still"]
 
 
@@ -36,12 +37,12 @@ class _Glance:
         )
 
     def differs(self, other: _Glance) -> bool:
-        """Flicker and automatic exposure brighten the whole frame alike, and do not count."""
+        """Automatic exposure, and a lamp that flickers in rolling bands, brighten each row of the frame alike."""
         if self.thumb.shape != other.thumb.shape or abs(self.sharpness - other.sharpness) > 0.07 * other.sharpness:
             return True
-        gain = (np.array(cv2.mean(self.thumb)[:3]) + 1) / (np.array(cv2.mean(other.thumb)[:3]) + 1)
-        step = cv2.absdiff(self.thumb, cv2.transform(other.thumb, np.diag(gain)))
-        return int(np.count_nonzero(step > 14 + 5 * cv2.mean(step)[1])) > 10
+        now, then = (np.add(glance.thumb, 4, dtype=np.float32) for glance in (self, other))
+        step = np.abs(now - then * np.median(now[:, ::8] / then[:, ::8], axis=1, keepdims=True))
+        return int(np.count_nonzero(step > min(_LEAST_STEP + 6 * np.median(step[::4, ::8]), _MOST_STEP))) > 10
 
 
 class Settler:
