@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -33,10 +34,13 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Find the bases in a photo, and rule on them."""
-    from game.drawing.annotate import picture_format, save_picture
-    from game.drawing.rulings import annotated, rule_on
-    from game.measuring.photo import measure
     from vision.capture.pictures import read_picture
+
+    with ThreadPoolExecutor(1) as pool:  # the pictures are decoded while the rest loads
+        decoded = {path: pool.submit(read_picture, path) for path in (photo, empty, previous, *(also or ())) if path}
+        from game.drawing.annotate import picture_format, save_picture
+        from game.drawing.rulings import annotated, rule_on
+        from game.measuring.photo import measure
 
     position, markers = load_position(table), options.markers_from(tags, corners, camera_height_cm, spacing_mm, known)
     pairs = [(first, second) for first, _, second in (pair.partition(":") for pair in sight or ())]
@@ -47,8 +51,9 @@ def run(
     if picture:
         picture_format(picture)
         options.refuse_to_overwrite(picture, photo, empty, previous, *also or ())
-    bare, earlier = (read_picture(path) if path else None for path in (empty, previous))
-    found = measure(read_picture(photo), position, markers, empty=bare, previous=earlier, also=[*map(read_picture, also or ())])
+    bare, earlier = (decoded[path].result() if path else None for path in (empty, previous))
+    others = [decoded[path].result() for path in also or ()]
+    found = measure(decoded[photo].result(), position, markers, empty=bare, previous=earlier, also=others)
     rulings = rule_on(found.position, pairs)
     if picture:
         save_picture(annotated(found.view, found.position, rulings), picture)

@@ -13,7 +13,7 @@ UNSEEN_ELSEWHERE_ODDS = 2.5  # taken off when another view sees bare ground in i
 # Size and shape.
 SIZE_NOISE, SIZE_NOISE_CM = 0.02, 0.05  # beside the network's own doubt
 GUESSED_SIZE_NOISE = 0.45  # of a base that an army list did not give
-MOST_SHAPE_COST = 5.0
+MOST_SHAPE_COST, MOST_LENGTH_COST = 5.0, 2.0  # for round against square, and for long against not
 TRUE_SIZE, FITTING_SIZE = 0.5, 3.0  # a size cost below these is a close match, and a match
 ODD_SIZE = 6.0  # with no roster, a base that costs more than this is not of a common size
 CLEAR_SIZE = 1.0  # the margin over the next size, below which the size is in doubt

@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 import shapely
 
+from calibration.viewpoint import Viewpoint
 from rules.table.file import Model
 from vision.observation import Observation
 from vision.outlines import DISC, RING, Outline
@@ -40,6 +41,11 @@ class Body:
     def of(cls, model: Model) -> Body:
         return cls(outline_of(model), model.z_cm, model.height_cm or model.size.width_cm)
 
+    def shadow(self, viewpoint: Viewpoint) -> shapely.Geometry:
+        """The ground that it hides or darkens."""
+        ring = self.outline.spots(RING[::4], _SHADOW_CM)
+        return shapely.linestrings(np.vstack([viewpoint.seeming(ring, self.z_cm + up) for up in (0, self.height_cm)])).convex_hull
+
 
 def spots_of(outline: Outline, z_cm: float, observation: Observation) -> np.ndarray:
     return observation.viewpoint.seeming(outline.spots(DISC), z_cm + _BASE_TOP_CM)
@@ -53,16 +59,21 @@ def cover_around(model: Model, observation: Observation, believed: Sequence[Mode
     """The share of a place's surroundings that something now lies over, leaving aside where models stand or stood."""
     if not (observation.changed and observation.earlier):
         return 0.0
-    now = [Body(s.outline, s.z_cm, s.outline.width_cm) for s in observation.sightings if s.odds > costs.LIKELY_ODDS]
+    centre, margin_cm = model.centre, model.size.length_cm + 3
+
+    def is_near(other: tuple[float, float], length_cm: float, height_cm: float) -> bool:
+        return math.dist(other, centre) < 2 * height_cm + length_cm + margin_cm
+
+    then = [Body.of(m) for m in believed if is_near(m.centre, m.size.length_cm, m.height_cm or m.size.width_cm)]
+    now = [
+        Body(s.outline, s.z_cm, s.outline.width_cm)
+        for s in observation.sightings
+        if s.odds > costs.LIKELY_ODDS and is_near(s.outline[:2], s.outline.length_cm, s.outline.width_cm)
+    ]
     shadows = [
-        shapely.multipoints(
-            np.vstack(
-                [viewpoint.seeming(body.outline.spots(RING[::4], _SHADOW_CM), body.z_cm + up) for up in (0, body.height_cm)]
-            )
-        ).convex_hull
-        for bodies, viewpoint in ((map(Body.of, believed), observation.earlier), (now, observation.viewpoint))
+        body.shadow(viewpoint)
+        for bodies, viewpoint in ((then, observation.earlier), (now, observation.viewpoint))
         for body in bodies
-        if math.dist(body.outline.centre, model.centre) < 2 * body.height_cm + body.outline.length_cm + model.size.length_cm + 3
     ]
     ring = observation.viewpoint.seeming(outline_of(model).spots(RING, _RING_CM), model.z_cm + _BASE_TOP_CM)
     clear = ring[~shapely.contains_xy(np.array(shadows)[:, None], *ring.T).any(0)] if shadows else ring

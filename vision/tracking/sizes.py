@@ -31,9 +31,9 @@ def size_costs(sightings: Sequence[Sighting], bases: Sequence[Base], noise: floa
     spread = np.array([noise + 0.8 * sighting.size_doubt for sighting in sightings]).reshape(-1, 1, 1)
     true = np.array([(base.length_cm, base.width_cm) for base in bases]).reshape(-1, 2)
     misses = np.log(measured / true) / np.hypot(spread, costs.SIZE_NOISE_CM / true)
-    squareness = np.array([sighting.squareness for sighting in sightings]).reshape(-1, 1)
-    signs = np.array([1 if base.shape == "rectangle" else -1 for base in bases])
-    shape = np.minimum(np.logaddexp(0, -signs * squareness), costs.MOST_SHAPE_COST)
+    shapes = np.array([(sighting.squareness, sighting.ovalness) for sighting in sightings]).reshape(-1, 1, 2)
+    signs = np.where([(base.shape == "rectangle", base.length_cm > 1.15 * base.width_cm) for base in bases], 1, -1).reshape(-1, 2)
+    shape = np.minimum(np.logaddexp(0, -signs * shapes), (costs.MOST_SHAPE_COST, costs.MOST_LENGTH_COST)).sum(2)
     return 2.5 * np.log1p((misses**2).sum(2) / 5) + shape * (noise < costs.GUESSED_SIZE_NOISE)
 
 
@@ -61,11 +61,13 @@ def likely_bases(sightings: Sequence[Sighting]) -> list[SizeGuess]:
     own = size_costs(sightings, COMMON)
     popularity = np.bincount(own.argmin(1), minlength=len(COMMON))
     relative = own - own.min(1, keepdims=True)
-    votes = (fellowship(sightings) - np.eye(len(own))) @ np.minimum(relative, costs.FITTING_SIZE)
-    guesses = []
-    for sighting, alone, row in zip(sightings, own, own + votes - costs.POPULAR_SIZE * np.log1p(popularity), strict=True):
+    fellows = fellowship(sightings)
+    votes = (fellows - np.eye(len(own))) @ np.minimum(relative, costs.FITTING_SIZE)
+    rows, guesses = own + votes - costs.POPULAR_SIZE * np.log1p(popularity), []
+    # A unit's bases are mismeasured alike, so many of them make a size less sure than their votes say.
+    for sighting, alone, row, margin in zip(sightings, own, rows, costs.CLEAR_SIZE * np.sqrt(fellows.sum(1)), strict=True):
         best, second = np.argsort(row)[:2]
         common = sighting.hull <= 0.5 and alone[best] < costs.ODD_SIZE
-        clear = row[second] - row[best] > costs.CLEAR_SIZE and alone[best] < costs.FITTING_SIZE
+        clear = row[second] - row[best] > margin and alone[best] < costs.FITTING_SIZE
         guesses.append(SizeGuess(COMMON[best] if common else _as_measured(sighting), sighting.hull > 0.5, clear or not common))
     return guesses
