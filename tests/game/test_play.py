@@ -63,8 +63,10 @@ def test_passengers_that_appear_have_disembarked(referee):
 def test_a_model_that_vanishes_is_offered_as_a_casualty(referee):
     tank, rgb = model_at(referee, place(IN_ZONE, "red-tanks.1")), read_picture(photo(IN_ZONE)).rgb
     bare = cv2.circle(np.zeros(rgb.shape[:2], np.uint8), np.int32(tank["pixel"]), 34, 1, -1).astype(bool)
+    waiting = offers_json(referee.state)
     assert "vanished" in referee.see(Picture(np.where(bare[..., None], np.roll(rgb, 130, 1), rgb)))
-    assert [(offer["kind"], offer["models"]) for offer in offers_json(referee.state)] == [("vanished", [tank["id"]])]
+    offers = [offer for offer in offers_json(referee.state) if offer not in waiting]
+    assert [(offer["kind"], offer["models"]) for offer in offers] == [("vanished", [tank["id"]])]
 
 
 def test_corrections_stick(referee):

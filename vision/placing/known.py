@@ -25,7 +25,7 @@ from vision.placing.rims import measured_rim
 from vision.tracking.sizes import fellowship, likely_bases
 from vision.view import View
 
-_LOOKS, _SETTLED = 3, 0.03  # the network looks again if the bases changed size by this share
+_LOOKS, _SETTLED = 4, 0.02  # the network looks again if the bases changed size by this share
 _FIRST_SIGMA, _ROUGH_SIGMA = 0.05, 0.1  # of the scale, from a base in perspective and from a guess
 _LARGE = 0.03  # a rectangle that fills this share of the picture gives the tilt by itself
 _SLACKS = (0.03, 0.015, 0.008)  # radians, by which a line may be off square at each solve
@@ -77,7 +77,7 @@ def _found(view: View, known: Sequence[KnownBase]) -> list[_Found]:
 
 
 def _measured(picture: Picture, camera: Camera, one: _Found) -> Rim:
-    sighting = one.sighting
+    sighting = one.under(camera)
     is_round = one.given.shape == "round" if one.given else sighting.squareness < -1 and sighting.ovalness < -1
     sigma, radius_cm = sighting.size_doubt / 2, math.sqrt(sighting.outline.sides_cm.prod()) / 2
     if is_round and (rim := measured_rim(picture, camera, sighting.centre, radius_cm, sigma)):
@@ -115,14 +115,14 @@ def _settled(
             # The common sizes have been taken for their neighbours.
             camera = camera.reframed(np.zeros(2), 0, math.exp(np.mean(given)))
             continue
-        measured = [_measured(picture, camera, one) for one in found]
         for slack in _SLACKS:
+            measured = [_measured(picture, camera, one) for one in found]  # each solve brings more rims within reach
             rims = _rims(camera, found, measured) if found else []
             camera = solve_shapes(camera, Hints(picture.focal_px), rims, edges.square(camera, slack), rectangle)
         ratios = [one.under(camera).outline.sides_cm / one.under(before).outline.sides_cm for one in found]
-        if not found or np.quantile(np.abs(np.log(ratios)), 0.9) < _SETTLED:
+        if (drift := float(np.quantile(np.abs(np.log(ratios)), 0.9)) if found else 0) < _SETTLED:
             break
-    return camera
+    return camera.with_scale_doubt(drift / 2)  # each look leans towards its own camera, so about as much again is left
 
 
 def _first_guess(picture: Picture, known: Sequence[KnownBase]) -> tuple[Scale, list[KnownBase]]:
