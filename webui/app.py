@@ -8,9 +8,10 @@ from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from game.drawing.wording import inches_from_cm
 from rules.errors import InputError, NotFoundError
 from webui import guard
-from webui.routes import armies, games, kit, library, photos, reviews
+from webui.routes import armies, games, keeping, kit, library, photos, reviews
 from webui.services import Services
 
 MAX_UPLOAD_MB = 60
@@ -23,13 +24,14 @@ def _restore_types() -> None:
 
 
 def _refuse(error: InputError) -> ResponseReturnValue:
-    return {"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400
+    text = inches_from_cm(str(error)) if request.args.get("unit") == "in" else str(error)
+    return {"error": text}, 404 if isinstance(error, NotFoundError) else 400
 
 
 def _explain(error: HTTPException) -> ResponseReturnValue:
     if request.path == "/":  # a person is reading
         return Response(error.description, error.code, mimetype="text/plain")
-    too_large = f"That is over {MAX_UPLOAD_MB} MB; send a smaller file."
+    too_large = f"That is over {(request.max_content_length or 0) >> 20} MB; send a smaller file."
     return {"error": too_large if isinstance(error, RequestEntityTooLarge) else error.description}, error.code or 500
 
 
@@ -41,7 +43,7 @@ def create_app(services: Services, secret: str | None = None) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["services"] = services
     guard.init_app(app, secret)
-    for module in (armies, games, kit, library, photos, reviews):
+    for module in (armies, games, kit, library, photos, reviews, keeping):
         app.register_blueprint(module.routes, url_prefix="/api/v1")
     app.register_error_handler(InputError, _refuse)
     app.register_error_handler(HTTPException, _explain)

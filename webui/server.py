@@ -11,8 +11,9 @@ from functools import partial
 
 from waitress import create_server
 
+from game.storage.bundles import MAX_BUNDLE_MB
 from rules.errors import InputError
-from webui.app import MAX_UPLOAD_MB, create_app
+from webui.app import create_app
 from webui.networks import SharedNetwork, networks
 from webui.services import Services
 
@@ -40,8 +41,8 @@ def listen(services: Services, ports: Sequence[int], *, share: bool) -> Server:
     if share:  # asked afresh each time, since a laptop often joins the phone's hotspot after starting
         app.config["SHARED_NETWORKS"] = partial(networks, tail)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Waitress refuses in plain text, so its limit lies just above the app's.
+    # Waitress refuses in plain text, so its limit lies just above the app's largest.
     server = create_server(
-        app, sockets=[listening], threads=12, connection_limit=400, max_request_body_size=(MAX_UPLOAD_MB + 4) << 20
+        app, sockets=[listening], threads=12, connection_limit=400, max_request_body_size=(MAX_BUNDLE_MB + 4) << 20
     )
     return Server(f"http://127.0.0.1{tail}", app.config["SHARED_NETWORKS"](), server.run)

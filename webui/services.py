@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from game.live.demo import Demo
 from game.live.host import Host
 from game.live.scratch import SCRATCH, Scratch
 from game.reports.exports import Exports
@@ -19,7 +20,8 @@ class Services:
     def __init__(self, data: Path, sources: Sequence[Callable[[], Source]] = ()) -> None:
         self.games, self.library, self.rulesets = GameList(data), Library(data), Rulesets(data)
         self.host, self.exports = Host(self.games, Scratch(data / SCRATCH), sources), Exports()
-        self.moments = Moments(self.host)
+        self.data, self.moments = data, Moments(self.host)
+        self.demo: Demo | None = None
 
     def close(self) -> None:
         self.host.close()

@@ -7,6 +7,7 @@ from typing import Any
 from game.commands import calibrating, corrections, fates, groups, play, setup, turn
 from game.commands.base import Command
 from game.live.referee import Referee
+from game.storage.senders import NOBODY, Sender
 from rules.errors import InputError, suggestion
 from rules.table.schema import validated
 
@@ -24,15 +25,15 @@ def parse(data: Any) -> Command:
     return validated(COMMANDS[name], {key: value for key, value in data.items() if key != "do"}, name)
 
 
-def perform(referee: Referee, data: Any) -> str:
+def perform(referee: Referee, data: Any, sender: Sender = NOBODY) -> str:
     """Returns a sentence that says what was done."""
     if isinstance(data, dict) and data.get("do") in ("undo", "redo"):
-        return referee.undo(redo=data["do"] == "redo")
+        return referee.undo(redo=data["do"] == "redo", sender=sender)
     if data == {"do": "use-picture"}:
         return referee.use_anyway()
     command, shown = parse(data), referee.shown
     view = shown.view if shown else None
-    text = referee.change(command.event, lambda state: command.apply(state, view))
+    text = referee.change(command.event, lambda state: command.apply(state, view), sender, data)
     if command.looks_again and not referee.state.playing:
         referee.look_again()
     return text

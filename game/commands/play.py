@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import itertools
+import secrets
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from game.commands.base import Command, Outcome, models_named
-from game.measuring.tape import tape
+from game.measuring.tape import check_id, tape
 from game.state.judging import judged
 from game.state.state import Note, State
 from rules.errors import InputError
 from rules.findings import listed
 from rules.table.file import Declared, Id, Length, Point
 from vision.view import View
+
+_QUOTED = 60  # letters of a note, where a step is named
 
 
 class DrawPath(Command):
@@ -55,44 +58,63 @@ class Declare(Command):
 
 
 class Waive(Command):
-    """Both players let a finding go; a second time brings it back."""
+    """Both players let a finding go, or bring it back. Without `waived`, it goes the other way each time."""
 
     event: ClassVar[str] = "note"
     key: str
+    waived: bool | None = None
 
     def apply(self, state: State, view: View | None) -> Outcome:
-        if not any(finding.key == self.key for finding in (*state.findings, *state.overdue)):
+        shown = [finding for finding in (*state.findings, *state.overdue) if finding.key == self.key]
+        if not shown:
             raise InputError("That finding is no longer shown.")
-        waived = sorted(set(state.waived) ^ {self.key})
-        marked = {key: [f.but(waived=f.key in waived) for f in getattr(state, key)] for key in ("findings", "overdue")}
-        return state.but(waived=waived, **marked), "A finding was " + ("waived" if self.key in waived else "restored")
+        waive = not shown[0].waived if self.waived is None else self.waived
+        marked = {
+            key: [f.but(waived=waive) if f.key == self.key else f for f in getattr(state, key)] for key in ("findings", "overdue")
+        }
+        waived = {*state.waived, self.key} if waive else set(state.waived) - {self.key}
+        text = f"The {shown[0].rule.replace('-', ' ')} finding was {'waived' if waive else 'restored'}"
+        return state.but(waived=sorted(waived), **marked), text
 
 
 class Remark(Command):
+    """The same note on the same snapshot is kept once."""
+
     event: ClassVar[str] = "note"
     text: Annotated[str, Field(min_length=1, max_length=2000)]
     bookmark: bool = False
 
     def apply(self, state: State, view: View | None) -> Outcome:
-        return state.but(
-            notes=[*state.notes, Note(text=self.text, bookmark=self.bookmark)]
-        ), "Bookmarked" if self.bookmark else "Noted"
+        note, words = Note(text=self.text, bookmark=self.bookmark), " ".join(self.text.split())
+        quoted = words if len(words) <= _QUOTED else f"{words[: _QUOTED - 1]}…"
+        notes = state.notes if note in state.notes else [*state.notes, note]
+        return state.but(notes=notes), f"{'Bookmarked' if self.bookmark else 'Noted'} “{quoted}”"
 
 
 class TapeCheck(Command):
-    """A real tape's figure, kept beside ours."""
+    """A real tape's figure, kept beside the camera's. What players declared does not come into it."""
 
     event: ClassVar[str] = "note"
     between: tuple[Id | Point, Id | Point]
     tape_cm: Length
 
     def apply(self, state: State, view: View | None) -> Outcome:
-        ours = tape(state.position, list(self.between), view.camera if view else None).to_json()
-        check = {"between": self.between, "tape_cm": self.tape_cm} | {
-            key: ours[key] for key in ("measured_cm", "error_cm", "line_cm")
-        }
+        position = state.position.with_table(state.table.but(declared=[]))
+        ours = tape(position, list(self.between), view.camera if view else None).to_json()
+        check = self.model_dump(mode="json") | {key: ours[key] for key in ("measured_cm", "error_cm", "line_cm")}
+        repeated = any(old | check == old for old in state.tape_checks)
+        checks = state.tape_checks if repeated else [*state.tape_checks, check | {"id": secrets.token_hex(4)}]
         off = state.rules.say(abs(ours["measured_cm"] - self.tape_cm), places=2)
-        return state.but(tape_checks=[*state.tape_checks, check]), f"Tapeless is {off} from your tape"
+        return state.but(tape_checks=checks), f"Tapeless is {off} from your tape"
+
+
+class ForgetTapeCheck(Command):
+    event: ClassVar[str] = "note"
+    id: Id
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        kept = [check for check in state.tape_checks if check_id(check) != self.id]
+        return state.but(tape_checks=kept), "A tape check was removed" if kept != state.tape_checks else "That check is gone"
 
 
 COMMANDS: dict[str, type[Command]] = {
@@ -101,4 +123,5 @@ COMMANDS: dict[str, type[Command]] = {
     "waive": Waive,
     "note": Remark,
     "tape": TapeCheck,
+    "forget-tape": ForgetTapeCheck,
 }

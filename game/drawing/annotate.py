@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import io
-import itertools
 import textwrap
-from collections.abc import Callable, Sequence
-from importlib.resources import files
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from game.drawing.labels import Label, Projection, base_boxes, font_of, overlaps, placed_labels
 from game.drawing.marks import Mark
 from game.storage.files import write_file
 from rules.errors import InputError
 
 Colour = tuple[int, int, int]
-Projection = Callable[[np.ndarray, float], np.ndarray]
 TONES: dict[str, Colour] = {
     "side-0": (255, 140, 50),
     "side-1": (70, 190, 255),
@@ -46,11 +44,6 @@ _STYLES = {
     "finding": (2.2, 0, False),
 }
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
-
-
-def _font(size_px: float) -> ImageFont.FreeTypeFont:
-    with (files("reportlab") / "fonts" / "VeraBd.ttf").open("rb") as file:
-        return ImageFont.truetype(file, round(size_px))  # type: ignore[arg-type]
 
 
 def _fixed(points_px: np.ndarray) -> np.ndarray:
@@ -86,45 +79,30 @@ def _draw_shapes(rgb: np.ndarray, marks: Sequence[Mark], project: Projection, un
             cv2.polylines(rgb, [_fixed(ring) for ring in rings], False, colour, max(round(thickness), 2), cv2.LINE_AA, 4)
 
 
-def _draw_labels(
-    canvas: ImageDraw.ImageDraw, marks: Sequence[Mark], project: Projection, unit: float, keep_clear: np.ndarray
-) -> None:
-    """Rulings choose their places first. Each label takes the nearest spot that covers no other label and fewest bases."""
-    taken = np.zeros((0, 4))
-    for mark in sorted((m for m in marks if m.label), key=lambda m: (m.kind in ("label", "terrain"), m.kind == "terrain")):
-        quiet, font = mark.kind == "terrain", _font((11 if mark.kind == "terrain" else 13 if mark.kind == "label" else 15) * unit)
-        anchor = project(mark.rings_cm[0], mark.z_cm).mean(0)
-        half = np.array([font.getlength(mark.label[:40]) / 2 + 4 * unit, font.size / 2 + 3 * unit])
-        steps = np.array(sorted(itertools.product(range(-3, 4), range(-6, 7)), key=lambda step: np.hypot(2 * step[0], step[1])))
-        spots = anchor + steps * (half[0] / 2 + 4 * unit, half[1] * 1.2)
-        boxes = np.c_[spots - half, spots + half]
-        clashes = ((boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])).all(2).sum(1)
-        covers = (np.abs(spots[:, None] - keep_clear) < half + 10 * unit).all(2).sum(1)
-        best = (clashes * 9 + covers + np.arange(len(spots)) / 100).argmin()
-        taken = np.vstack([taken, boxes[best]])
-        if quiet:
-            canvas.text(tuple(spots[best]), mark.label[:40], TONES[""], font, "mm", stroke_width=round(unit), stroke_fill=_INK)
-            continue
-        if best and mark.kind != "label":
-            canvas.line([tuple(anchor), tuple(spots[best])], TONES[mark.tone], max(round(unit), 1))
-        ruling = mark.kind != "label"
-        canvas.rounded_rectangle(tuple(boxes[best]), 4 * unit, TONES[mark.tone] if ruling else (*_INK, 205))
-        canvas.text(tuple(spots[best]), mark.label[:40], _INK if ruling else TONES[mark.tone], font, "mm")
+def _draw_label(canvas: ImageDraw.ImageDraw, label: Label, unit: float) -> None:
+    font, colour, centre = font_of(round(label.size)), TONES[label.mark.tone], tuple(label.centre)
+    if label.mark.kind == "terrain":
+        canvas.text(centre, label.text, TONES[""], font, "mm", stroke_width=round(unit), stroke_fill=_INK)
+        return
+    ruling = label.mark.kind != "label"
+    canvas.rounded_rectangle(tuple(label.box), 4 * unit, colour if ruling else (*_INK, 205))
+    canvas.text(centre, label.text, _INK if ruling else colour, font, "mm")
 
 
 def _draw_legend(
-    canvas: ImageDraw.ImageDraw, size_wh: tuple[int, int], lines: Sequence[tuple[str, str]], unit: float, keep_clear: np.ndarray
-) -> None:
-    """In the corner where it hides fewest models."""
-    font, shown = _font(13 * unit), [*lines[:6], *[("", f"and {len(lines) - 6} more")] * (len(lines) > 6)]
+    canvas: ImageDraw.ImageDraw, size_wh: tuple[int, int], lines: Sequence[tuple[str, str]], unit: float, bases: np.ndarray
+) -> np.ndarray:
+    """In the corner where it hides fewest models. Returns its box."""
+    font, shown = font_of(round(14 * unit)), [*lines[:6], *[("", f"and {len(lines) - 6} more")] * (len(lines) > 6)]
     rows = [(tone, row) for tone, text in shown for row in textwrap.wrap(text, 92, subsequent_indent="    ", max_lines=3)]
     extent = np.array([max(font.getlength(row) for _, row in rows) + 20 * unit, (len(rows) * 18 + 14) * unit])
     corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * np.maximum(size_wh - extent, 0)
-    hidden = ((keep_clear >= corners[:, None]) & (keep_clear <= (corners + extent)[:, None])).all(2).sum(1)
-    left, top = corners[hidden.argmin()]
-    canvas.rectangle((left, top, left + extent[0], top + extent[1]), (*_INK, 215))
+    boxes = np.c_[corners, corners + extent]
+    box = boxes[overlaps(boxes, bases).argmin()]
+    canvas.rectangle(tuple(box), (*_INK, 215))
     for number, (tone, row) in enumerate(rows):
-        canvas.text((left + 10 * unit, top + (8 + number * 18) * unit), row, TONES[tone], font)
+        canvas.text((box[0] + 10 * unit, box[1] + (8 + number * 18) * unit), row, TONES[tone], font)
+    return box[None]
 
 
 def annotate(
@@ -138,10 +116,12 @@ def annotate(
     _draw_shapes(drawn, marks, project, unit)
     image = Image.fromarray(drawn)
     canvas = ImageDraw.Draw(image, "RGBA")
-    bases = np.array([project(m.rings_cm[0], m.z_cm).mean(0) for m in marks if m.kind.startswith("base")]).reshape(-1, 2)
-    _draw_labels(canvas, marks, project, unit, bases)
-    if legend:
-        _draw_legend(canvas, image.size, legend, unit, bases)
+    taken = _draw_legend(canvas, image.size, legend, unit, base_boxes(marks, project)) if legend else None
+    labels = list(placed_labels(marks, project, 14 * unit, image.size, taken))
+    for label in (label for label in labels if label.is_away):
+        canvas.line([tuple(label.anchor), tuple(label.centre)], TONES[label.mark.tone], max(round(unit), 1))
+    for label in labels:
+        _draw_label(canvas, label, unit)
     return image
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -119,7 +120,33 @@ def finding_marks(position: Position, finding: Finding, number: int | None = Non
     )
 
 
+def ruling_marks(position: Position, finding: Finding, also: Sequence[str] = (), number: int | None = None) -> Iterator[Mark]:
+    """A finding with the zone or range that it is about, and a ring for each further model that it goes for."""
+    other = position.models.get(finding.subjects[1]) if finding.subjects[1:] else None
+    if finding.rule == "zone-of-control" and other and other.x_cm is not None:
+        yield from zone_marks(position, position.members[other.group])
+    if finding.rule == "disembark":
+        yield from (mark for mark in disembark_marks(position) if mark.subject in finding.subjects)
+    for name in also:
+        yield from itertools.islice(finding_marks(position, Finding(finding.rule, finding.verdict, (name,), "")), 1)
+    yield from finding_marks(position, finding, number)
+
+
+def _holder_marks(position: Position, answer: Answer) -> Iterator[Mark]:
+    """Each objective's range in its holder's colour, and a label that says who that is."""
+    tones = {f"held by {side}": f"side-{number % 4}" for number, side in enumerate(position.sides)}
+    for objective, (x, y, radius) in zip(position.table.objectives, answer.discs_cm, strict=True):
+        row = next((row for row in answer.rows if row.text.startswith(f"{objective.id} ")), None)
+        tone = "" if row is None else "too-close" if row.truth is Truth.TOO_CLOSE else tones.get(row.label, "")
+        yield from area_marks("zone" if tone else "reach", shapely.Point(x, y).buffer(radius, 24), tone=tone)
+        label = row.label + "?" * (row.truth is Truth.TOO_CLOSE) if row else objective.id
+        yield line_mark("finding", [(x, y)] * 2, tone=tone, label=label)
+
+
 def answer_marks(position: Position, answer: Answer) -> Iterator[Mark]:
+    if answer.question == "objectives":
+        yield from _holder_marks(position, answer)
+        return
     verdict = _TRUTHS[answer.answer]
     if answer.line_cm:
         word = {Truth.YES: "clear", Truth.NO: "blocked"}.get(answer.answer) if answer.question == "sight" else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,12 +14,13 @@ from game.live.referee import Referee
 from game.live.scratch import SCRATCH, Scratch
 from game.live.watcher import Watcher
 from game.state.state import State
-from game.storage.games import GameList
+from game.storage.games import RENAMED, GameList
 from game.storage.record import Record
 from rules.errors import InputError
 from vision.capture.sources import FolderSource, Source
 
 Opener = Callable[[], Source]
+_NAMED = "The game was renamed"
 
 
 class Host:
@@ -27,6 +29,9 @@ class Host:
     def __init__(self, games: GameList, scratch: Scratch, sources: Sequence[Opener] = ()) -> None:
         self.games, self.scratch, self._sources, self._lock = games, scratch, sources, threading.RLock()
         self.referee: Referee | None = None
+        self._photos_taken: list[str] = []  # from these sources, by the games that were open before
+        self._taken_before = 0  # by the open game, when it was opened
+        self._opening = ""  # differs each time that a game is opened, since its versions then begin again
         self._watching: list[tuple[Watcher, threading.Thread]] = []
 
     @property
@@ -38,13 +43,15 @@ class Host:
             self.open_folder(folder := self.games.new_folder(start.name), lambda: start)
         return folder.name
 
-    def open_folder(self, folder: Path, start: Callable[[], State]) -> None:
+    def open_folder(self, folder: Path, start: Callable[[], State], *, resuming: bool = False) -> None:
+        """A game that is resumed takes only the photos that come from now on, and no game takes those of the last."""
         with self._lock:
             referee = Referee(folder.resolve(), start)
             self.close()
             self.games.include(referee.record.folder)
-            self.referee = referee
-            self.watch(self._sources)
+            self.referee, self._opening = referee, secrets.token_hex(4)
+            self._taken_before = len(referee.state.photos_taken)
+            self.watch(self._sources, only_new=resuming)
 
     def open(self, game: str) -> Referee:
         def never() -> State:
@@ -52,7 +59,7 @@ class Host:
 
         with self._lock:
             if game != self.current:
-                self.open_folder(self.games.folder(game), never)
+                self.open_folder(self.games.folder(game), never, resuming=True)
             assert self.referee
             return self.referee
 
@@ -61,11 +68,11 @@ class Host:
             return self.scratch.referee
         if not (referee := self.referee) or referee.record.folder.name != game:
             self.games.folder(game)
-            raise InputError("Another game is open now; go back to the list and resume this one.")
+            raise InputError(f"{'Another' if referee else 'No'} game is open now; go back to the list and resume this one.")
         return referee
 
     def record(self, game: str) -> Record:
-        """For review, which leaves the open game alone."""
+        """For review, which leaves the open game alone. The photo that is measured with no game has none."""
         if (referee := self.referee) and referee.record.folder.name == game:
             return referee.record
         return self.games.read(game)
@@ -76,18 +83,39 @@ class Host:
             if self.referee and game == self.current:
                 with self.referee.lock:
                     yield self.referee.record
+                    self.referee.version += 1
             else:
                 with contextlib.closing(Record(self.games.folder(game))) as record:
                     yield record
 
-    def watch(self, sources: Sequence[Opener], tell: Callable[[str], None] = lambda text: None) -> None:
+    def rename(self, game: str, name: str) -> None:
+        with self._lock:
+            if self.referee and game == self.current:
+                self.referee.change(RENAMED, lambda state: (state.but(name=name), _NAMED))
+                return
+            self.games.read(game)
+            with self.writing(game) as record:
+                record.append(RENAMED, _NAMED, {"name": name})
+
+    def delete(self, game: str) -> None:
+        with self._lock:
+            self.games.deletable(game)
+            if game == self.current:
+                self.close()
+            self.games.delete(game)
+
+    def watch(
+        self, sources: Sequence[Opener], tell: Callable[[str], None] = lambda text: None, *, only_new: bool = False
+    ) -> None:
         """Follows the open game through some sources, or through uploaded photos only."""
         with self._lock:
             self._stop_watching()
             for open_source in sources:
                 if self.referee:
                     if isinstance(source := open_source(), FolderSource):
-                        source.skip(self.referee.state.photos_taken)
+                        source.skip([*self._photos_taken, *self.referee.state.photos_taken])
+                        if only_new:
+                            source.skip_present()
                     watcher = Watcher(self.referee, source, tell)
                     self._watching.append((watcher, thread := threading.Thread(target=watcher.run, daemon=True, name="watcher")))
                     thread.start()
@@ -111,6 +139,7 @@ class Host:
         return {
             "game": self.current,
             "version": referee.version if referee else 0,
+            "opening": self._opening,
             "status": status,
             "source": watcher and watcher.source.name,
             "sources": [
@@ -124,5 +153,6 @@ class Host:
         with self._lock:
             self._stop_watching()
             if self.referee:
+                self._photos_taken += self.referee.state.photos_taken[self._taken_before :]
                 self.referee.close()
             self.referee = None

@@ -19,6 +19,7 @@ from game.measuring.advice import view_advice
 from game.state.seeing import Seen, after_seeing, is_following
 from game.state.state import Anchor, State
 from game.storage.record import QUIET, Record, jpeg_of, patch_between
+from game.storage.senders import NOBODY, Sender
 from rules.errors import InputError
 from rules.reading import checked_position, ruleset_values
 from rules.table.position import Position
@@ -115,21 +116,33 @@ class Referee:
         self.record.append(kind, text, patch_between(self.record.state, data))
         self.state, self.version = state, self.version + 1
 
-    def change(self, kind: str, edit: Callable[[State], tuple[State, str]]) -> str:
-        """Applies a player's command. It is checked as a stored game would be, so a bad one changes nothing."""
+    def change(
+        self, kind: str, edit: Callable[[State], tuple[State, str]], sender: Sender = NOBODY, command: object = None
+    ) -> str:
+        """Applies a player's command. It is checked as a stored game would be, so a bad one changes nothing.
+
+        One that changes nothing, or that the other player has just given too, leaves no step to undo.
+        """
         with self.lock:
+            if echo := sender.echo(self.record, command):
+                return echo
             state, text = edit(self.state)
-            self._commit(kind, text, state := _checked(state), state.to_json())
+            if (data := (state := _checked(state)).to_json()) != self.state.to_json():
+                self.record.append(kind, text, patch_between(self.record.state, data), sender.author, command)
+                self.state, self.version = state, self.version + 1
             return text
 
-    def undo(self, *, redo: bool = False) -> str:
+    def undo(self, *, redo: bool = False, sender: Sender = NOBODY) -> str:
         """What the camera has seen since a player's step is seen again, so that it does not go with the step."""
         with self._seeing:
             with self.lock:
+                if echo := sender.echo(self.record, verb := "redo" if redo else "undo"):
+                    return echo
+                sender.require_up_to_date(self.record)
                 if (step := self.record.to_redo if redo else self.record.to_undo) is None:
-                    raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
+                    raise InputError(f"There is nothing to {verb}.")
                 had_seen, shown = self.record.done[-1].kind == QUIET, self.shown
-                self.record.append("redo" if redo else "undo", step.text, {})
+                self.record.append(verb, step.text, {}, sender.author, verb)
                 before, self.state, self.version = self.state, State.from_json(self.record.state), self.version + 1
             if had_seen or before.picture != self.state.picture:
                 self._rewind()

@@ -6,6 +6,7 @@ import secrets
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from game.drawing.wording import Unit
 from game.reports.report import EXPORTS, export
 from game.storage.record import Json, Record
 from rules.errors import InputError, NotFoundError, suggestion
@@ -34,11 +35,11 @@ class Exports:
     def __init__(self) -> None:
         self._jobs, self._worker = dict[str, Job](), ThreadPoolExecutor(1, "export")
 
-    def start(self, record: Record, kind: str, snapshot: int | None) -> str:
+    def start(self, record: Record, kind: str, snapshot: int | None, *, unit: Unit | None = None, corrected: bool = True) -> str:
         if kind not in EXPORTS:
             raise InputError(f"'{kind}' is not an export; {suggestion(kind, EXPORTS)}")
         name, job = secrets.token_hex(8), Job(kind, f"{record.folder.name}{'' if snapshot is None else f'-{snapshot}'}.{kind}")
-        job.result = self._worker.submit(export, record, kind, snapshot, job.report)
+        job.result = self._worker.submit(export, record, kind, snapshot, job.report, unit=unit, corrected=corrected)
         self._jobs = dict([*self._jobs.items(), (name, job)][-KEPT:])
         return name
 

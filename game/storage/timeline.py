@@ -1,27 +1,41 @@
-"""A game's record as a timeline of snapshots."""
+"""A game's record as a timeline of snapshots, each as it was played and as it was corrected later."""
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from calibration.camera import Camera
-from game.commands.base import Command
-from game.drawing.marks import Mark, area_marks, side_tone
 from game.state.incidents import Incident
+from game.state.judging import judged, position_after
 from game.state.state import State
-from game.storage.record import Json, Record, Step, patch_between, patched
+from game.storage.patches import Json, carried_over, patched
+from game.storage.record import DAMAGE, Amendment, Record, Step
 from rules.errors import InputError
 from rules.findings import Verdict
-from rules.table.footprints import footprint
+from rules.reading import checked_position
+from rules.table.position import Position
 from vision.capture.pictures import Picture
 from vision.placing.markers import table_box
 from vision.view import View
+
+_JUDGEMENT = {"findings", "overdue"}
+
+
+def with_places(state: State, incidents: Iterable[Incident]) -> list[tuple[Incident, Position]]:
+    """Each of a state's findings with the table on which it was judged."""
+    after = cache(partial(position_after, state))
+    current = {one.key for one in state.findings if one.action < len(state.actions)}
+    return [(one, after(one.action) if one.key in current and one not in state.overdue else state.position) for one in incidents]
+
+
+def _removed(data: Json) -> set[str]:
+    return {name for name, model in data["table"]["models"].items() if model.get("removed")}
 
 
 @dataclass
@@ -31,8 +45,9 @@ class Snapshot:
     number: int
     steps: list[Step]
     earlier: Snapshot | None = None
-    amendments: list[tuple[str, Json]] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
     overdue: list[Json] = field(default_factory=list)
+    adopted: list[Amendment] = field(default_factory=list)  # of activations after it that were taken back
 
     @property
     def data(self) -> Json:
@@ -40,66 +55,96 @@ class Snapshot:
         return self.steps[-1].state | {"turn": self.steps[0].state["turn"]}
 
     @cached_property
+    def played(self) -> State:
+        return self.steps[-1].game.but(turn=self.data["turn"])
+
+    @cached_property
+    def _amended(self) -> tuple[State, list[Amendment]]:
+        """Play may go on in a snapshot after it was corrected. What was said at the table later has the last word."""
+        data, state, applied, now = self.data, self.played, [], self.steps[-1].state
+        for amendment in self.amendments:
+            patch = carried_over(amendment.patch, amendment.base, now)
+            if patch.keys() <= _JUDGEMENT and not (patch and amendment.base is now):
+                continue
+            with contextlib.suppress(*DAMAGE):
+                changed = State.from_json(patched(data, patch))
+                checked_position(changed.table, changed.rules, "The game")
+                state = changed if amendment.base is now else judged(changed)
+                data = state.to_json()
+                applied.append(amendment)
+        return state, applied
+
+    @property
     def state(self) -> State:
         """With any late corrections."""
-        data = self.data
-        for _, patch in self.amendments:
-            data = patched(data, patch)
-        return State.from_json(data)
+        return self._amended[0]
 
     @property
     def corrections(self) -> list[str]:
-        """What was changed after the game, other than by a note."""
-        return [text for text, patch in self.amendments if patch.keys() != {"notes"}]
+        """What was changed in review, other than by a note or a tape check, and still holds."""
+        return [amendment.text for amendment in self._amended[1]] if self.amendments else []
 
     @property
     def notes(self) -> list[Json]:
         """Those that were added in review are marked `late`."""
-        at_the_table = self.data["notes"]
-        notes = next((patch["notes"] for _, patch in reversed(self.amendments) if "notes" in patch), at_the_table)
-        return [note if note in at_the_table else note | {"late": True} for note in notes]
+        late = [note | {"late": True} for amendment in (*self.amendments, *self.adopted) for note in amendment.notes]
+        return [*self.data["notes"], *late]
 
-    @property
+    @cached_property
+    def _raised(self) -> dict[str, tuple[Json, Step]]:
+        return {f["key"]: (f, step) for step in self.steps for f in step.state["findings"] if f["verdict"] == "violation"}
+
+    @cached_property
     def shown(self) -> list[Incident]:
         """The findings as players last saw them, those that came due as it closed, and those that were put right."""
         last = {finding["key"]: finding for finding in (*self.data["findings"], *self.overdue)}
-        raised = {f["key"]: f for step in self.steps for f in step.state["findings"] if f["verdict"] == "violation"}
-        fixed = [f | {"fixed": True} for key, f in raised.items() if last.get(key, {}).get("verdict") != "violation"]
+        fixed = [f | {"fixed": True} for key, (f, _) in self._raised.items() if last.get(key, {}).get("verdict") != "violation"]
         return [Incident(**finding) for finding in (*last.values(), *fixed)]
+
+    @cached_property
+    def corrected(self) -> list[Incident]:
+        """The findings after any late corrections. Once the activation has closed, nothing waits to be put right."""
+        if not self.corrections:
+            return self.shown
+        due = {finding["key"] for finding in self.overdue if finding["verdict"] != "notice"}
+        waived = {finding["key"] for finding in self.overdue if finding.get("waived")}
+        return [
+            f.but(verdict=f.waiting, waiting=None, waived=f.waived or f.key in waived) if f.waiting and f.key in due else f
+            for f in self.state.findings
+        ]
+
+    def rulings(self, *, corrected: bool) -> list[tuple[Incident, Position]]:
+        """Each finding with the table on which it was measured, so that its figure fits the line that is drawn."""
+        if corrected and self.corrections:
+            return with_places(self.state, self.corrected)
+        fixed = [pair for f in self.shown if f.fixed for pair in with_places(self._raised[f.key][1].game, [f])]
+        return with_places(self.played, (f for f in self.shown if not f.fixed)) + fixed
 
     @property
     def losses(self) -> list[str]:
-        def gone(data: Json) -> set[str]:
-            return {name for name, model in data["table"]["models"].items() if model.get("removed")}
+        """As played."""
+        return sorted(_removed(self.data) - (_removed(self.earlier.data) if self.earlier else set()))
 
-        return sorted(gone(self.data) - (gone(self.earlier.data) if self.earlier else set()))
+    @property
+    def corrected_losses(self) -> list[str]:
+        if not self.corrections:
+            return self.losses
+        gone = {model.id for model in self.state.table.models if model.removed}
+        return sorted(gone - (_removed(self.earlier.data) if self.earlier else set()))
 
     def summary(self) -> Json:
         data = self.data
         models, groups = data["table"]["models"], {group["id"]: group for group in data["table"].get("groups", [])}
-        actions = []
-        for action in data["actions"]:
-            ends = [
-                (start, (models[n]["x_cm"], models[n]["y_cm"])) for n, start in action["start"].items() if "x_cm" in models[n]
-            ]
-            actions.append(
-                {
-                    "group": action["group"],
-                    "name": groups[action["group"]].get("name") or action["group"],
-                    "kind": action["kind"],
-                    "side": groups[action["group"]].get("side"),
-                    "moved_cm": round(max((math.dist(*e) for e in ends), default=0), 1),
-                }
-            )
         subjects = [name for finding in self.shown if finding.verdict is not Verdict.OK for name in finding.subjects]
-        involved = {models[name].get("group") for name in (*subjects, *self.losses) if name in models}
+        involved = {models[name].get("group") for name in (*subjects, *self.losses, *self.corrected_losses) if name in models}
         involved |= {action.get(key) for action in data["actions"] for key in ("group", "target")}
         return {
             "number": self.number,
             "turn": data["turn"],
             "time_s": self.steps[0].time_s,
-            "actions": actions,
+            "actions": action_rows(data["actions"], models, groups),
             "losses": self.losses,
+            "late_losses": [name for name in self.corrected_losses if name not in self.losses],
             "groups": sorted(involved - {None}),
             "findings": [finding.to_json() for finding in self.shown if finding.is_raised],
             "notes": self.notes,
@@ -107,33 +152,46 @@ class Snapshot:
             "amendments": self.corrections,
         }
 
-    def loss_marks(self) -> Iterator[Mark]:
-        state = self.state
-        for model in (
-            state.position.models[name] for name in self.losses if name in state.last_seen and name in state.position.models
-        ):
-            at = state.last_seen[model.id]
-            yield from area_marks("base-unsure", footprint(model, at).outline(), tone=side_tone(state.position, model))
-            yield Mark("label", (np.array([at]),), False, tone="violation", label="lost")
+
+def action_rows(actions: list[Json], models: Json, groups: Json) -> list[Json]:
+    """Who did what, and the furthest that it took any model."""
+    ends, rows = {name: (model["x_cm"], model["y_cm"]) for name, model in models.items() if "x_cm" in model}, list[Json]()
+    for action in reversed(actions):
+        group, starts = groups.get(action["group"], {}), action.get("start", {})
+        moved_cm = max((math.dist(start, ends[name]) for name, start in starts.items() if name in ends), default=0)
+        name = group.get("name") or action["group"]
+        head = {"group": action["group"], "name": name, "kind": action["kind"], "side": group.get("side")}
+        rows.insert(0, head | {"moved_cm": round(moved_cm, 1)})
+        ends |= starts
+    return rows
+
+
+def _place(snapshots: list[Snapshot], step: Step) -> None:
+    number = step.state["snapshot"]
+    if snapshots[number + 1 :]:
+        del snapshots[number + 1 :]
+        snapshots[number].overdue = []
+    while len(snapshots) < min(number, step.id):  # a damaged event began this one
+        last = snapshots[-1].steps[-1] if snapshots else step
+        blank = last.state | {"snapshot": len(snapshots), "actions": [], "findings": [], "notes": []}
+        snapshots.append(Snapshot(len(snapshots), [replace(last, kind="damaged", state=blank)], next(reversed(snapshots), None)))
+    if number < len(snapshots):
+        snapshots[number].steps.append(step)
+    else:
+        snapshots.append(Snapshot(len(snapshots), [step], next(reversed(snapshots), None)))
+    if snapshots[1:] and (overdue := step.state.get("overdue")):
+        snapshots[-2].overdue = overdue
 
 
 def timeline(record: Record) -> list[Snapshot]:
-    """An activation that was taken back is left out."""
+    """An activation that was taken back is left out, and what was noted on it goes to the one before."""
     snapshots: list[Snapshot] = []
     for step in list(record.done):
-        if (number := step.state["snapshot"]) < 0:
-            continue
-        if snapshots[number + 1 :]:
-            del snapshots[number + 1 :]
-            snapshots[number].overdue = []
-        if number < len(snapshots):
-            snapshots[number].steps.append(step)
-        else:
-            snapshots.append(Snapshot(number, [step], snapshots[-1] if snapshots else None))
-        if number and snapshots[number - 1 :] and (overdue := step.state.get("overdue")):
-            snapshots[number - 1].overdue = overdue
-    for snapshot in snapshots:
-        snapshot.amendments = [(text, patch) for step, text, patch in record.amendments if step == snapshot.steps[0].id]
+        if step.state["snapshot"] >= 0:
+            _place(snapshots, step)
+    for amendment in list(record.amendments) if snapshots else ():
+        home = next((one for one in reversed(snapshots) if one.steps[0].id <= amendment.step), snapshots[0])
+        (home.amendments if home.steps[0].id == amendment.step else home.adopted).append(amendment)
     return snapshots
 
 
@@ -152,14 +210,3 @@ def stored_view(record: Record, state: State) -> View:
     camera = Camera.from_json(state.table.calibration)
     picture = record.picture(state.picture) or Picture(np.full((*camera.size_wh[::-1], 3), 70, np.uint8))
     return View(picture, camera, table_box(state.table, state.table.tags_cm or {}))
-
-
-def amend(record: Record, number: int, command: Command) -> str:
-    """Adds a late correction to one snapshot. What was shown at the time, and every later snapshot, stay as they were."""
-    snapshot = snapshot_at(record, number)
-    state, text = command.apply(snapshot.state, stored_view(record, snapshot.state))
-    data: dict[str, Any] = State.from_json(state.to_json()).to_json()
-    if data["snapshot"] != number:
-        raise InputError("A late correction cannot add an activation; write a note instead.")
-    record.append("amended", text, {"step": snapshot.steps[0].id, "patch": patch_between(snapshot.state.to_json(), data)})
-    return text

@@ -19,7 +19,7 @@ def run(
     ] = None,
 ) -> None:
     """Watch a sample game being refereed, with no camera."""
-    from game.live.demo import SAMPLES, play_sample
+    from game.live.demo import GAME, SAMPLES, Demo
     from webui.services import Services
 
     if picture:
@@ -27,5 +27,5 @@ def run(
         return
     with tempfile.TemporaryDirectory(prefix="tapeless-demo-") as folder:
         services = Services(Path(folder))
-        play_sample(services.host, Path(folder, "games"))
-        serve(services, port, browser=browser, share=share, page="#/game/sample")
+        services.demo = Demo(services.host, Path(folder, "games"))
+        serve(services, port, browser=browser, share=share, page=f"#/game/{GAME}")

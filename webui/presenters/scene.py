@@ -7,23 +7,24 @@ from dataclasses import asdict
 
 from calibration.camera import CENTRE, DISTORTION, Camera
 from game.drawing import marks
+from game.drawing.activation import all_move_marks, shots
 from game.drawing.marks import Mark
-from game.drawing.rulings import sight_rulings
+from game.drawing.wording import Unit, Wording
 from game.live.referee import Shown
 from game.measuring.doctor import expected_accuracy, strips_seen
 from game.state.incidents import Incident
-from game.state.names import namer
 from game.state.state import State
 from game.storage.record import Json, Record
 from game.storage.timeline import timeline
-from rules.findings import Answer, Finding, Truth
+from rules.findings import Answer
 from rules.reading import built_in_vocabulary
-from rules.system import ask, system_of
 from rules.table.file import ARCS
 from rules.table.position import Position
 from webui.presenters.play import play_json
+from webui.presenters.rules import rules_json
 from webui.presenters.setup import setup_json
 
+Rulings = Sequence[tuple[Incident, Position]]  # each finding with the table on which it was judged
 VOCABULARY = asdict(built_in_vocabulary()) | {"arcs": list(ARCS)}
 
 
@@ -54,34 +55,25 @@ def camera_json(camera: Camera) -> Json:
     }
 
 
-def answer_json(state: State, answer: Answer) -> Json:
-    data, named = answer.to_json(), namer(state)
+def answer_json(wording: Wording, answer: Answer, position: Position | None = None) -> Json:
+    data = answer.to_json()
     return data | {
-        "text": named(answer.text),
-        "rows": [row | {"text": named(row["text"])} for row in data["rows"]],
-        "marks": marks_json(marks.answer_marks(state.position, answer)),
+        "text": wording.named(answer.text),
+        "rows": [row | {"text": wording.named(row["text"])} for row in data["rows"]],
+        "marks": marks_json(marks.answer_marks(position or wording.position, answer)),
     }
 
 
-def findings_json(state: State, findings: Sequence[Incident]) -> list[Json]:
-    """Each with the marks that light it up: its line, and the zone or range that it is about."""
-    position, named, listed = state.position, namer(state), []
-    for incident in findings:
-        finding, extra = incident.finding, list[Mark]()
-        others = [
-            position.models[name]
-            for name in finding.subjects[1:2]
-            if name in position.models and position.models[name].x_cm is not None
-        ]
-        if finding.rule == "zone-of-control" and others:
-            extra += marks.zone_marks(position, position.members[others[0].group])
-        if finding.rule == "disembark":
-            extra += (mark for mark in marks.disembark_marks(position) if mark.subject in finding.subjects)
-        for name in incident.also:
-            extra += list(marks.finding_marks(position, Finding(finding.rule, finding.verdict, (name,), "")))[:1]
-        text = named(finding.text) + (f" The same goes for {len(incident.also)} more." if incident.also else "")
-        listed.append(incident.to_json() | {"text": text, "marks": marks_json([*extra, *marks.finding_marks(position, finding)])})
-    return listed
+def findings_json(wording: Wording, rulings: Rulings) -> list[Json]:
+    """Each with the marks that light it up."""
+    return [
+        incident.to_json()
+        | {
+            "text": wording.finding(incident),
+            "marks": marks_json(marks.ruling_marks(wording.in_unit(position), incident.finding, incident.also)),
+        }
+        for incident, position in rulings
+    ]
 
 
 def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
@@ -99,43 +91,21 @@ def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
     ]
 
 
-def _shot_json(state: State) -> Json | None:
-    """The acting group's shot at its target: who can shoot if its weapons are known, and otherwise sight alone."""
-    position, action = state.position, next(iter(state.actions), None)
-    if action is None or state.rules.actions[action.kind].zones == "charge":
-        return None
-    for answer in sight_rulings(position):
-        armed = any(model.weapons for model in position.members[action.group]) and answer.answer is not Truth.NO
-        return answer_json(state, ask(position, "shoot", [action.group, action.target or ""]) if armed else answer)
-    return None
-
-
-def scene_json(state: State, findings: Sequence[Incident], extra: Iterable[Mark] = ()) -> Json:
-    position, rules = state.position, state.rules
-    drawn = [*marks.terrain_marks(position), *marks.move_marks(position), *marks.group_labels(position), *extra]
-    for action in state.actions[1:]:
-        drawn += marks.move_marks(position.with_table(state.table.but(action=action)))
+def scene_json(wording: Wording, rulings: Rulings, extra: Iterable[Mark] = ()) -> Json:
+    state, position = wording.state, wording.position
+    drawn = [*marks.terrain_marks(position), *all_move_marks(state), *marks.group_labels(position), *extra]
     return {
-        **state.model_dump(mode="json", include={"name", "playing", "premeasuring", "notes", "tape_checks"}),
+        **state.model_dump(mode="json", include={"name", "playing", "premeasuring", "notes"}),
         **setup_json(state),
         **play_json(state),
         **state.table.model_dump(
             mode="json", include={"ruleset", "width_cm", "depth_cm", "groups", "terrain", "objectives", "declared", "edges"}
         ),
-        "models": _models_json(position, namer(state)),
+        "models": _models_json(position, wording.named),
         "marks": marks_json(drawn),
-        "findings": findings_json(state, findings),
-        "shot": _shot_json(state),
-        "rules": {
-            "name": rules.name,
-            "unit": rules.unit,
-            "actions": list(rules.actions),
-            "charges": [kind for kind, rule in rules.actions.items() if rule.zones == "charge"],
-            "terrain": list(rules.terrain),
-            "solid_terrain": [kind for kind, rule in rules.terrain.items() if rule.sight != "open"],
-            "zones": bool(rules.zones),
-            "questions": {name: {"subjects": q.subjects, "takes": q.takes} for name, q in system_of(position).questions.items()},
-        },
+        "findings": findings_json(wording, rulings),
+        "shot": next((answer_json(wording, answer, then) for then, answer in shots(wording)), None),
+        "rules": rules_json(state),
     }
 
 
@@ -147,11 +117,10 @@ def calibration_json(state: State, shown: Shown) -> Json:
     return data
 
 
-def timeline_json(record: Record) -> Json:
-    snapshots = timeline(record)
-    named = namer(snapshots[-1].state) if snapshots else str
-    rows = [snapshot.summary() for snapshot in snapshots]
+def timeline_json(record: Record, unit: Unit | None = None) -> Json:
+    event, wording = record.last_event, Wording(record.done[-1].game, unit)
+    rows = [snapshot.summary() for snapshot in timeline(record)]
     for row in rows:
-        row["findings"] = [finding | {"text": named(finding["text"])} for finding in row["findings"]]
-        row["declared"] = [named(text) for text in row["declared"]]
-    return {"snapshots": rows}
+        row["findings"] = [f | {"text": wording.finding(Incident(**f).but(also=[]))} for f in row["findings"]]
+        row |= {key: [wording(text) for text in row[key]] for key in ("declared", "amendments")}
+    return {"snapshots": rows, "event": event}

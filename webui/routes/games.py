@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response, request
 from pydantic import Field
 
 from game.commands import parse, perform
+from game.commands.play import TapeCheck
+from game.drawing.wording import Wording
 from game.live.referee import new_game
-from game.state.names import namer
+from game.storage.amending import amend, undo_late
 from game.storage.record import Json
-from game.storage.timeline import amend
-from rules.errors import InputError
+from rules.errors import InputError, NotFoundError
 from rules.reading import position_from
 from rules.table.file import Table
 from rules.table.schema import Strict
 from vision.view import MAX_SIDE_CM
-from webui.routes.requests import body, body_as, moment, services, snapshot
+from webui.routes.requests import body, body_as, moment, sender, services, when
 
 routes = Blueprint("games", __name__)
 
@@ -27,14 +28,25 @@ class _NewGame(Strict):
     table: dict[str, Any]
 
 
+class _Demo(Strict):
+    do: Literal["pause", "play", "step"]
+
+
 @routes.get("/status")
 def status() -> Json:
-    return services().host.status()
+    demo = services().demo
+    return services().host.status() | {"demo": demo and demo.status()}
 
 
-@routes.get("/games")
-def games() -> Json:
-    return {"games": services().games.summaries(), "open": services().host.current}
+@routes.post("/demo")
+def steer_demo() -> Json:
+    if not (demo := services().demo):
+        raise NotFoundError("No demo is playing; start one with `tapeless demo`.")
+    if (wanted := body_as(_Demo).do) == "step":
+        demo.step()
+    else:
+        demo.pause(wanted == "pause")
+    return status()
 
 
 @routes.post("/games")
@@ -51,7 +63,7 @@ def create() -> tuple[Json, int]:
 @routes.post("/games/<game>/open")
 def resume(game: str) -> Json:
     services().host.open(game)
-    return services().host.status()
+    return status()
 
 
 @routes.get("/games/<game>/scene")
@@ -67,11 +79,20 @@ def picture(game: str) -> Response:
 @routes.post("/games/<game>/commands")
 def command(game: str) -> Json:
     """With a snapshot, it is a late correction to that one."""
-    if (number := snapshot()) is not None:
-        with services().host.writing(game) as record:
-            return {"text": amend(record, number, parse(body()))}
-    text = perform(referee := services().host.playing(game), body())
-    return {"text": namer(referee.state)(text)}
+    host, data, asked = services().host, body(), when()
+    verb = data.get("do") if isinstance(data, dict) else None
+    if verb == "tape" and isinstance(check := parse(data), TapeCheck):  # its answer gives the distance away
+        moment(game).require_measurable(check.between)
+    if asked.snapshot is None:
+        text = perform(referee := host.playing(game), data, sender())
+        return {"text": Wording(referee.state, asked.unit)(text)}
+    host.record(game)
+    with host.writing(game) as record:
+        if verb in ("undo", "redo"):
+            text = undo_late(record, asked.snapshot, redo=verb == "redo", by=sender().author)
+        else:
+            text = amend(record, asked.snapshot, parse(data), sender().author)
+        return {"text": Wording(record.done[-1].game, asked.unit)(text)}
 
 
 @routes.post("/games/<game>/measure")

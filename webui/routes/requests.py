@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import json
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from flask import current_app, request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from werkzeug.datastructures import FileStorage
 
+from game.storage.events import Author
+from game.storage.senders import Sender
 from rules.errors import InputError
 from rules.table.schema import Strict, validated
-from webui.presenters.moment import Moment
+from webui.presenters.moment import Moment, When
 from webui.services import Services
 
 S = TypeVar("S", bound=BaseModel)
 
 
-class _When(Strict):
-    snapshot: int | None = None
+class _From(Strict):
+    player: Annotated[str, Field(max_length=40)] = ""
+    name: Annotated[str, Field(max_length=40)] = ""
+    seen: int | None = None
 
 
 def services() -> Services:
@@ -44,10 +48,23 @@ def upload() -> FileStorage:
     return request.files["file"]
 
 
+def _query(kind: type[S]) -> S:
+    return validated(kind, {key: request.args[key] for key in kind.model_fields if key in request.args}, "The address")
+
+
+def when() -> When:
+    return _query(When)
+
+
 def snapshot() -> int | None:
-    return validated(_When, {"snapshot": request.args.get("snapshot")}, "The address").snapshot
+    return when().snapshot
+
+
+def sender() -> Sender:
+    asked = _query(_From)
+    return Sender(Author(asked.player, asked.name.strip() or "Another player") if asked.player else None, asked.seen)
 
 
 def moment(game: str) -> Moment:
     """At the snapshot that the address names, or else at the open game as it is now."""
-    return services().moments.at(game, snapshot())
+    return services().moments.at(game, when())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from typing import Literal
 
 from flask import Blueprint, Response, send_file
 
@@ -12,7 +13,7 @@ from game.storage.record import Json
 from rules.errors import InputError
 from rules.table.schema import Strict
 from webui.presenters.scene import timeline_json
-from webui.routes.requests import body_as, moment, services
+from webui.routes.requests import body_as, moment, services, when
 
 routes = Blueprint("reviews", __name__)
 
@@ -20,17 +21,24 @@ routes = Blueprint("reviews", __name__)
 class _Export(Strict):
     kind: str
     snapshot: int | None = None
+    version: Literal["played", "corrected"] = "corrected"
 
 
 @routes.get("/games/<game>/timeline")
 def timeline(game: str) -> Json:
-    return timeline_json(services().host.record(game))
+    return timeline_json(services().host.record(game), when().unit)
+
+
+@routes.get("/games/<game>/revision")
+def revision(game: str) -> Json:
+    return {"event": services().host.record(game).last_event}
 
 
 @routes.post("/games/<game>/exports")
 def start_export(game: str) -> tuple[Json, int]:
-    wanted = body_as(_Export)
-    return {"id": services().exports.start(services().host.record(game), wanted.kind, wanted.snapshot)}, 202
+    wanted, record = body_as(_Export), services().host.record(game)
+    job = services().exports.start(record, wanted.kind, wanted.snapshot, unit=when().unit, corrected=wanted.version != "played")
+    return {"id": job}, 202
 
 
 @routes.get("/exports/<name>")
@@ -49,5 +57,7 @@ def export_file(name: str) -> Response:
 def save_bug_report(game: str) -> Response:
     now = moment(game)
     return send_file(
-        io.BytesIO(bug_report(now.state, now.picture, now.camera)), as_attachment=True, download_name="tapeless-check.zip"
+        io.BytesIO(bug_report(now.record, now.state, now.picture, now.camera)),
+        as_attachment=True,
+        download_name="tapeless-check.zip",
     )

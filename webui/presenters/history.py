@@ -1,0 +1,35 @@
+"""The part of a scene that comes from the record: who changed what, what Undo would take, and the tape checks."""
+
+from __future__ import annotations
+
+from game.drawing.wording import Wording
+from game.storage.checks import tape_checks
+from game.storage.events import Author
+from game.storage.record import Amendment, Json, Record, Step
+
+_NEWS = 12
+_VERBS = {"undo": "Undone: ", "unamended": "Undone: ", "redo": "Redone: ", "reamended": "Redone: "}
+
+
+def _author_json(by: Author | None) -> Json | None:
+    return {"player": by.player, "name": by.name} if by else None
+
+
+def history_json(record: Record, wording: Wording, undo: Step | Amendment | None, redo: Step | Amendment | None) -> Json:
+    news = [
+        {"event": one.event, "kind": one.kind, "text": _VERBS.get(one.kind, "") + wording(one.text), "by": _author_json(one.by)}
+        for one in list(record.news)[-_NEWS:]
+    ]
+    checks = [
+        check | {"names": [wording.named(end) if isinstance(end, str) else "a point" for end in check["between"]]}
+        for check in tape_checks(record)
+    ]
+    return {
+        "event": record.last_event,
+        "news": news,
+        "undo": undo and wording(undo.text),
+        "undo_by": undo and _author_json(undo.by),
+        "redo": redo and wording(redo.text),
+        "tape_checks": checks,
+        "record_trouble": record.trouble,
+    }
