@@ -16,7 +16,7 @@ from game.state.incidents import Incident
 from game.state.state import State
 from game.storage.record import Json, Record
 from game.storage.timeline import timeline
-from rules.findings import Answer
+from rules.findings import Answer, Truth
 from rules.reading import built_in_vocabulary
 from rules.table.file import ARCS
 from rules.table.position import Position
@@ -56,8 +56,10 @@ def camera_json(camera: Camera) -> Json:
 
 
 def answer_json(wording: Wording, answer: Answer, position: Position | None = None) -> Json:
-    data = answer.to_json()
+    data, question = answer.to_json(), wording.state.system.questions.get(answer.question)
+    headlines = dict(zip((Truth.YES, Truth.NO), (question and question.headlines) or (), strict=False))
     return data | {
+        "headline": headlines.get(answer.answer),
         "text": wording.named(answer.text),
         "rows": [row | {"text": wording.named(row["text"])} for row in data["rows"]],
         "marks": marks_json(marks.answer_marks(position or wording.position, answer)),
@@ -106,6 +108,7 @@ def scene_json(wording: Wording, rulings: Rulings, extra: Iterable[Mark] = ()) -
         "findings": findings_json(wording, rulings),
         "shot": next((answer_json(wording, answer, then) for then, answer in shots(wording)), None),
         "rules": rules_json(state),
+        "unit": wording.rules.unit,
     }
 
 

@@ -18,13 +18,17 @@ async function call(path, options = {}) {
   return data;
 }
 
-export const get = (path, timeoutMs = 30000) => call(path, { signal: AbortSignal.timeout(timeoutMs) });
+export function get(path, timeoutMs = 30000) {
+  const patience = new AbortController(); // Safari 15 has no signal that times out by itself
+  const timer = setTimeout(() => patience.abort(), timeoutMs);
+  return call(path, { signal: patience.signal }).finally(() => clearTimeout(timer));
+}
 
 export const post = (path, data = {}) =>
   call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(data) });
 
-export function upload(path, file) {
-  if (file.size > MAX_UPLOAD_MB * 2 ** 20) throw new Refusal(`${file.name} is over ${MAX_UPLOAD_MB} MB; send a smaller file.`);
+export function upload(path, file, mostMb = MAX_UPLOAD_MB) {
+  if (file.size > mostMb * 2 ** 20) throw new Refusal(`${file.name} is over ${mostMb} MB; send a smaller file.`);
   const body = new FormData();
   body.append("file", file);
   return call(path, { method: "POST", body });

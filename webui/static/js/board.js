@@ -1,13 +1,16 @@
 // A table with its panel. A live game and a review are both boards, so they have the same tools.
 
 import { address, post } from "./api.js";
-import { button, fill, html, icon, link, toast } from "./dom.js";
+import { card, fill, guarded, html, link, para, toast } from "./dom.js";
 import { CM_PER_UNIT } from "./forms.js";
 import { Overlay, baseMarks } from "./overlay.js";
 import { Picks } from "./picks.js";
 import { cameraProjection, centreOf, gapTo, mapProjection, outlineOf } from "./projection.js";
+import { announce, signature } from "./record/player.js";
 import { isRaised } from "./rulings.js";
 import { Stage } from "./stage.js";
+import { gistBar, storedTurn, viewButtons } from "./view/buttons.js";
+import { boxAround } from "./view/viewport.js";
 
 const CONTROLS = "button, a, select, input, summary";
 
@@ -22,7 +25,7 @@ function redraw(region, children) {
   (controls.find((control) => name(control) === name(focused)) ?? region).focus({ preventScroll: true });
 }
 
-/** Subclasses give `layout()`, which returns {title, controls, tabs, panel, foot, marks, hint, warning, stale}. */
+/** Subclasses give `layout()`, which returns {title, controls, tabs, panel, foot, place, marks, onlyMarks}. */
 export class Board {
   constructor(id) {
     this.id = id;
@@ -32,8 +35,10 @@ export class Board {
     this.header = html("header");
     [this.tabs, this.foot] = [html("nav", { class: "tabs" }), html("div", { class: "foot" })];
     this.panel = html("div", { class: "panel stack", tabindex: -1 });
-    const side = html("aside", { class: "side" }, this.tabs, this.panel, this.foot);
-    this.element = html("main", { class: "board" }, this.header, this.stage.element, side);
+    [this.banner, this.gist] = [html("div", { class: "banner" }), html("div", { class: "foot gist" })];
+    const side = html("aside", { class: "side" }, this.tabs, this.banner, this.panel, this.foot);
+    this.element = html("main", { class: "board" }, this.header, this.stage.element, side, this.gist);
+    this.stage.viewport.quarters = storedTurn(this);
     this.ending = new AbortController();
     const listen = (type, listener) => addEventListener(type, listener, { signal: this.ending.signal });
     // A button that is replaced between press and release would lose its click.
@@ -44,6 +49,7 @@ export class Board {
 
   scene = null;
   snapshot = null; // the number under review
+  asPlayed = false; // under review, without its late corrections
   tool = null; // takes the picture's taps in place of measuring: {hint, tap, grab, marks, panel, exact}
   lit = null; // the key of the finding that is lit up
   asMap = false;
@@ -58,16 +64,19 @@ export class Board {
   }
 
   path(route, query = {}) {
-    const search = new URLSearchParams({ ...(this.snapshot === null ? {} : { snapshot: this.snapshot }), ...query });
-    return `games/${encodeURIComponent(this.id)}/${route}?${search}`;
+    const past = this.snapshot === null ? {} : { snapshot: this.snapshot, version: this.asPlayed ? "played" : "corrected" };
+    const unit = this.scene && route !== "picture" ? { unit: this.unit } : {};
+    return `games/${encodeURIComponent(this.id)}/${route}?${new URLSearchParams({ ...past, ...unit, ...query })}`;
   }
 
   get unit() {
     return localStorage.getItem(`unit for ${this.scene.rules.unit}`) ?? this.scene.rules.unit;
   }
 
+  /** The scene's sentences are asked for again in it. */
   set unit(unit) {
     localStorage.setItem(`unit for ${this.scene.rules.unit}`, unit);
+    guarded(() => this.refresh())();
   }
 
   say(cm, places = 1) {
@@ -103,14 +112,20 @@ export class Board {
       await this.stage.show(address(this.path("picture", query)), size, view, whole);
     }
     if (ticket !== this.ticket) return;
+    if (this.scene) announce(scene, this.scene.event);
     [this.scene, this.projection] = [scene, projection];
+    if (scene.unit !== this.unit) setTimeout(guarded(() => this.refresh()));
+    this.element.classList.toggle("fitted", scene.playing);
     document.title = `${scene.name || "Game"} · Tapeless`;
     await this.picks.update();
   }
 
-  async send(command, { quietly = false } = {}) {
-    const { text } = await post(this.path("commands"), command);
+  /** `seen` is the last event that the player knew of. With a `snapshot`, it is a late correction to that one. */
+  async send(command, { quietly = false, seen = this.scene.event, snapshot } = {}) {
+    const query = { ...signature(seen), ...(snapshot === undefined ? {} : { snapshot }) };
+    const { text } = await post(this.path("commands", query), command);
     if (!quietly) toast(text);
+    this.asPlayed = false;
     await this.refresh();
   }
 
@@ -121,16 +136,26 @@ export class Board {
 
   clear() {
     [this.tool, this.lit] = [null, null];
+    this.stage.restore();
     return this.picks.set([]);
   }
 
-  reveal(points) {
-    const most = this.stage.element.clientWidth < 600 ? 3.5 : 1.6;
-    if (this.projection)
-      this.stage.reveal(
-        points.map((point) => this.projection.toPicture(point)),
-        most,
-      );
+  get #isSmall() {
+    return Math.min(...this.stage.viewport.screen) < 500;
+  }
+
+  reveal(points, more) {
+    const pictured = this.projection ? points.map((point) => this.projection.toPicture(point)) : [];
+    this.stage.reveal(pictured, this.#isSmall ? 3.5 : 1.6, more);
+  }
+
+  /** Until the selection is cleared. A `plain` measurement moves the picture only if it is off the screen or too small to read. */
+  revealAnswer(points, { plain }) {
+    const { viewport } = this.stage;
+    const [left, top, right, bottom] = boxAround(points.map((point) => viewport.onScreen(this.projection.toPicture(point))));
+    const inView = Math.min(left, top) >= 0 && right <= viewport.screen[0] && bottom <= viewport.screen[1];
+    const tiny = this.#isSmall && viewport.zoomed < 2 && Math.hypot(right - left, bottom - top) < 60;
+    if (!plain || !inView || tiny) this.reveal(points, { borrowed: true });
   }
 
   revealModels(models) {
@@ -164,7 +189,7 @@ export class Board {
     return this.projection && this.activeTool.grab?.(point);
   }
 
-  rescaled() {
+  reframed() {
     this.overlay.placeLabels();
   }
 
@@ -192,19 +217,19 @@ export class Board {
     if (!this.scene || (this.overdue = this.pressing)) return;
     const layout = (this.shownLayout = this.layout());
     redraw(this.tabs, layout.tabs);
-    redraw(this.panel, this.tool?.panel?.() ?? layout.panel);
+    const damage = this.scene.record_trouble && card("too-close", para(this.scene.record_trouble));
+    redraw(this.panel, this.tool?.panel?.() ?? [layout.panel, damage]);
+    redraw(this.banner, layout.banner);
+    redraw(this.gist, gistBar(this));
     redraw(this.foot, this.tool?.panel ? [] : layout.foot);
     const back = link("‹", "#/", { "aria-label": "All games", title: "All games" });
     redraw(this.header, [back, html("h1", { class: "grow" }, layout.title), layout.controls]);
-    const place = `${layout.place} ${this.picks.list.join()} ${Boolean(this.tool)}`;
+    const place = `${layout.place} ${this.picks.list.join()} ${this.picks.asked} ${Boolean(this.tool)}`;
     if (place !== this.place) [this.place, this.panel.scrollTop] = [place, 0];
-    this.stage.hint.textContent = this.projection || this.activeTool.uncalibrated ? this.activeTool.hint : "";
-    const switchView = () => ((this.asMap = !this.asMap), this.refresh());
-    this.stage.setTools(
-      this.projection && button(this.asMap ? "Photo" : "Map", switchView),
-      this.scene.picture && icon("−", "Zoom out", () => this.stage.zoom(1 / 2)),
-      this.scene.picture && icon("+", "Zoom in", () => this.stage.zoom(2)),
-    );
+    const hint = this.projection || this.activeTool.uncalibrated ? this.activeTool.hint : "";
+    this.stage.hint.textContent = this.picks.slow ? "Working it out…" : hint;
+    this.stage.element.setAttribute("aria-busy", Boolean(this.picks.slow));
+    this.stage.setTools(...viewButtons(this));
     this.drawMarks();
   }
 }

@@ -1,11 +1,11 @@
 // The second tap of a correction: what can be done to one model.
 
-import { button, choice, field, folded, icon, quiet, row } from "./dom.js";
+import { button, choice, field, folded, icon, quiet, row, words } from "./dom.js";
 import { askLength, dialog, lengthField, numberField } from "./forms.js";
-import { isLong } from "./picks.js";
 import { editProfile } from "./profiles.js";
 import { bearing, centreOf, distance } from "./projection.js";
 import { drawPath, onePoint } from "./tools.js";
+import { isLong, moveByHand } from "./view/moving.js";
 
 function nearestGroups(board, model) {
   const others = board.standing.filter((other) => other.group && other.group !== model.group);
@@ -42,7 +42,6 @@ export function corrections(board, model) {
   );
   const start = scene.actions.map((action) => action.start[model.id]).find(Boolean);
   const turn = (degrees) => edit({ heading_deg: ((model.heading_deg ?? 0) + degrees + 360) % 360 });
-  const move = (to) => board.send({ do: "drag", model: model.id, to });
   const face = (point) => edit({ facing_deg: bearing(centreOf(model), point) });
   const loadUp = (profile, count) => board.send({ do: "passengers", transport: model.id, count, profile });
   return [
@@ -51,9 +50,7 @@ export function corrections(board, model) {
       button("Destroyed", () => board.send({ do: "kill", models })),
       carried && button("Embarked", () => board.send({ do: "embark", models })),
       button("Not a model", () => board.send({ do: "remove", models })),
-      button("Move…", () =>
-        onePoint(board, `Move ${model.label}`, "Tap the centre of its base. You can also drag a picked model.", move),
-      ),
+      button("Move…", () => moveByHand(board, model)),
       isLong(model) && [icon("↺", "Turn left", () => turn(15)), icon("↻", "Turn right", () => turn(-15))],
       groups.slice(0, 2).map((group) => button(`Join ${board.nameOf(group)}`, () => edit({ group }))),
       levels.slice(0, 3).map((z_cm) => button(z_cm ? `Level ${board.say(z_cm)}` : "On the ground", () => edit({ z_cm }))),
@@ -71,10 +68,10 @@ export function corrections(board, model) {
           editProfile(board, `Passengers in ${model.label}`, { traits: ["infantry"] }, loadUp, { counting: true }),
         ),
         button("Tag…", () => bindTag(board, model, edit)),
-        button("Its own group", () => board.send({ do: "group", models })),
+        button(`Its own ${scene.rules.forms.group_word}`, () => board.send({ do: "group", models })),
       ),
       field(
-        "Group",
+        words(scene.rules.forms.group_word),
         choice(
           scene.groups.map((group) => [group.id, board.nameOf(group.id)]),
           model.group,

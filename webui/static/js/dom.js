@@ -60,7 +60,7 @@ export function toast(text, failed = false) {
   element.textContent = text;
   element.classList.toggle("failed", failed);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (element.textContent = ""), failed ? 4000 + 50 * text.length : 2500);
+  toastTimer = setTimeout(() => (element.textContent = ""), (failed ? 4000 : 1500) + 50 * text.length);
 }
 
 /** Something that a player can put right. Any other error is a fault of ours. */

@@ -4,8 +4,11 @@ import { get, post } from "./api.js";
 import { armiesPanel, confirmingMarks } from "./armies.js";
 import { Board } from "./board.js";
 import { cameraPanel, findCameras, isHandheld, photoButton, stripMarks, stripsPanel } from "./camera.js";
-import { Refusal, card, chip, folded, guarded, html, icon, para, primary, row, words } from "./dom.js";
+import { Refusal, card, chip, folded, guarded, html, link, para, primary, row, words } from "./dom.js";
 import { morePanel, sharing } from "./more.js";
+import { demoBar } from "./record/demo.js";
+import { undoButtons } from "./record/player.js";
+import { described, sourceTroubles } from "./record/status.js";
 import { isRaised, offerCards, offerMarks, rulingsPanel } from "./rulings.js";
 import { selectionCard } from "./selection.js";
 import { firstStep, setupLayout } from "./steps.js";
@@ -13,34 +16,11 @@ import { Tracer } from "./terrain.js";
 
 const TABS = ["rulings", "armies", "terrain", "camera", "more"];
 const POLL_MS = 500;
-const LIVE_S = 3;
+const SHUT = ["elsewhere", "closed"];
 
-function ago(seconds) {
-  if (seconds < 120) return `${Math.round(seconds)} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-}
-
-/** The tone and words of the status, whether the picture is greyed, and any warning across it. */
-function described({ status, age_s, trouble, source }) {
-  const old = age_s === null ? "" : `${ago(age_s)} old`;
-  const frozen = old && ` This picture is ${old}.`;
-  if (status === "live" && age_s !== null && age_s < LIVE_S) return ["ok", "● Live", false];
-  return {
-    live: ["too-close", `Picture ${old}`, true],
-    hands: ["too-close", "Waiting for hands", true],
-    measuring: ["notice", "Measuring…", true],
-    starting: ["notice", "Starting the camera…", true],
-    photos:
-      age_s === null
-        ? ["notice", "No picture", true, "No picture yet. Choose a camera or a photo under Camera."]
-        : ["notice", `Photo ${old}`, false],
-    ended: ["notice", `Ended, ${old}`, true],
-    lost: ["violation", "✕ Camera lost", true, `Nothing is coming from ${source}. Check it; Tapeless keeps trying.${frozen}`],
-    uncalibrated: ["violation", "✕ Not measuring", false, trouble],
-    offline: ["violation", "✕ No connection", true, "Tapeless does not answer. Check that it is running on the laptop."],
-    elsewhere: ["violation", "✕ Not open", true, "Another game is open now."],
-  }[status];
-}
+/** What the panels show of a status, so that they are drawn again only when that changes. */
+const drawnPart = (status) =>
+  JSON.stringify([status.source, status.demo, SHUT.includes(status.status) && status.status, sourceTroubles(status)]);
 
 export class LiveBoard extends Board {
   badge = html("span", { role: "status" });
@@ -63,19 +43,30 @@ export class LiveBoard extends Board {
     if (scene.playing !== this.scene?.playing)
       this.tab = scene.playing ? "rulings" : firstStep(scene);
     const news = scene.playing && this.scene && scene.snapshot !== this.scene.snapshot;
-    if (news && !this.tool) [this.lit, this.picks.list] = [null, []];
-    if ((news && !this.tool) || scene.playing !== this.scene?.playing) this.stage.zoom(0);
+    const idle = !this.tool && !document.querySelector("dialog[open]");
+    if (news && idle) [this.lit, this.picks.list, this.picks.question] = [null, [], { question: "sight" }];
+    if ((news && idle) || scene.playing !== this.scene?.playing) this.stage.zoom(0);
     await this.setScene(scene);
+  }
+
+  /** After a restart no game is open, so the page opens its own again. */
+  async #statusHere() {
+    const status = await get("status", 2500);
+    if (status.game === this.id) return status;
+    if (status.game !== null) return { status: "elsewhere", age_s: null };
+    if (this.status.status === "closed" || this.ending.signal.aborted) return this.status;
+    return post(this.path("open")).catch((error) => ({ status: "closed", age_s: null, trouble: error.message }));
   }
 
   async #poll() {
     while (!this.ending.signal.aborted) {
       try {
-        const status = await get("status", 2500);
+        const status = await this.#statusHere();
         const here = status.game === this.id;
+        this.reconnected ||= status.opening !== this.status.opening;
         if (here && (status.version !== this.version || this.reconnected || (this.scene.picture && !this.stage.url)))
           await this.refresh();
-        this.#setStatus(here ? status : { status: "elsewhere", age_s: null });
+        this.#setStatus(status);
         this.reconnected = !here;
       } catch (error) {
         if (!(error instanceof Refusal)) reportError(error);
@@ -87,8 +78,7 @@ export class LiveBoard extends Board {
   }
 
   #setStatus(status) {
-    const changed =
-      status.source !== this.status.source || [status, this.status].filter((one) => one.status === "elsewhere").length === 1;
+    const changed = drawnPart(status) !== drawnPart(this.status);
     this.status = status;
     if (changed) this.draw();
     else this.#showStatus();
@@ -153,18 +143,17 @@ export class LiveBoard extends Board {
     };
     const resume = async () => (await post(this.path("open")), location.reload());
     const displaced =
-      this.status.status === "elsewhere" &&
-      card("violation", para("Another game is open now."), row(primary("Resume this one", resume)));
+      SHUT.includes(this.status.status) &&
+      card("violation", para(described(this.status)[3]), row(primary("Resume this one", resume), link("All games", "#/")));
     const raised = scene.findings.filter((finding) => isRaised(finding) && !finding.waived).length;
     const label = (name) => words(name) + (name === "rulings" && raised ? ` (${raised})` : "");
-    const step = (verb, sign) =>
-      icon(sign, words(verb), () => this.send({ do: verb }), {
-        disabled: !scene[verb],
-        title: `${words(verb)}: ${scene[verb] ?? "nothing"}`,
-      });
     return {
       title: [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)],
-      controls: [this.badge, step("undo", "↶"), step("redo", "↷")],
+      controls: [this.badge, undoButtons(this)],
+      banner: [
+        demoBar(this.status.demo, (status) => this.#setStatus(status)),
+        sourceTroubles(this.status).map((text) => html("p", { class: "toned too-close" }, text)),
+      ],
       tabs: TABS.map((name) => chip(label(name), name === tab, () => this.#go(name))),
       panel: displaced || [selectionCard(this), panels[tab]?.()],
       foot: this.#playFoot(),

@@ -1,7 +1,9 @@
-// Draws marks, in table centimetres, over the picture. The marks are those of game/marks.py.
+// Draws marks, in table centimetres, over the picture. The marks are those of game/drawing/marks.py.
 
 import { fill, svg } from "./dom.js";
 import { ahead, centreOf, distance, outlineOf } from "./projection.js";
+import { boxAt, boxesAlong, placed, touches } from "./view/labels.js";
+import { boxAround } from "./view/viewport.js";
 
 const SIDE_SIGNS = { "side-0": "●", "side-1": "○", "side-2": "▲", "side-3": "△", "side-none": "?" };
 
@@ -32,18 +34,23 @@ const widthOf = (text) => ruler.measureText(text).width / 100;
 
 const CASED = ["reach", "range", "sight", "link", "finding", "picked"]; // a dark edge makes these show on any mat
 const RANKS = { sight: 0, finding: 1, link: 2, label: 3, terrain: 4 };
+const SOLID = ["base", "base-unsure", "picked", "finding", "range", "sight", "link", "dot", "handle"]; // labels keep off these
+const LONGEST = 26;
+
+const shortened = (text) => (text.length > LONGEST ? `${[...text].slice(0, LONGEST - 1).join("")}…` : text);
 
 export class Overlay {
   constructor(stage) {
     this.stage = stage;
     this.wanted = [];
+    this.solid = [];
     this.placed = [];
   }
 
   /** A mark with `inPicture` is in the picture's own coordinates already. */
   draw(marks, projection) {
     const paths = [];
-    this.wanted = [];
+    [this.wanted, this.solid] = [[], []];
     for (const mark of marks.filter((mark) => mark.inPicture || projection)) {
       const rings = [...mark.rings, ...(mark.kind === "move" ? [arrowhead(mark.rings[0])] : [])];
       const drawn = mark.inPicture ? rings : rings.map((ring) => ring.map((point) => projection.toPicture(point, mark.z)));
@@ -56,48 +63,52 @@ export class Overlay {
       const ends = mark.closed ? drawn[0] : [drawn[0][0], drawn[0].at(-1)];
       const at = [0, 1].map((axis) => ends.reduce((sum, point) => sum + point[axis], 0) / ends.length);
       if (mark.label) this.wanted.push({ ...mark, at, rank: RANKS[mark.kind] ?? 3 });
+      if (SOLID.includes(mark.kind)) this.solid.push({ closed: mark.closed, points: drawn[0] });
     }
     fill(this.stage.marks, paths);
     this.wanted.sort((a, b) => a.rank - b.rank);
     this.placeLabels();
   }
 
-  /** Labels keep their size on the screen, and one that would cover a more important one is left out. */
-  placeLabels() {
-    const { unit, labels, element } = this.stage;
-    const size = (element.clientWidth < 600 ? 10 : 13) * unit;
-    this.placed = [];
-    for (const mark of this.wanted) {
-      const text = mark.kind === "label" && mark.subject ? `${sideSign(mark.tone)} ${mark.label}` : mark.label;
-      const [big, lift] = [
-        mark.rank < 2 ? 1.25 : 1,
-        mark.kind === "terrain" || mark.label === "?" ? 0 : mark.rank < 3 ? 1.3 : 0.4,
-      ];
-      const label = {
-        mark,
-        text,
-        big,
-        half: [(widthOf(text) / 2 + 0.25) * size * big, size * big * 0.65],
-        at: [mark.at[0], mark.at[1] - size * lift],
-      };
-      const covers = (other) =>
-        [0, 1].every((axis) => Math.abs(other.at[axis] - label.at[axis]) < other.half[axis] + label.half[axis]);
-      if (mark.rank < 2 && this.placed.some(covers)) label.at[1] += size * 3;
-      if (!this.placed.some(covers)) this.placed.push(label);
-    }
-    labels.setAttribute("stroke-width", 3.2 * unit);
-    const drawn = ({ mark, text, at, big, half }) => [
-      mark.kind !== "terrain" &&
-        svg("rect", { x: at[0] - half[0], y: at[1] - half[1], width: 2 * half[0], height: 2 * half[1], rx: 3 * unit }),
-      svg("text", { x: at[0], y: at[1] + size * big * 0.35, "font-size": size * big, class: `${mark.kind} ${mark.tone}` }, text),
-    ];
-    fill(labels, this.placed.map(drawn));
+  /** A base or a template is kept clear as a whole. Of a line, or a ring that fills the screen, only its course is. */
+  #obstacles() {
+    const { viewport } = this.stage;
+    return this.solid.flatMap(({ closed, points }) => {
+      const spots = points.map((point) => viewport.onScreen(point));
+      const box = boxAround(spots);
+      return closed && box[2] - box[0] < 0.6 * Math.min(...viewport.screen) ? [box] : boxesAlong(spots);
+    });
   }
 
-  /** The group whose label is at this point. */
+  /** Rulings choose first, and always show. A name that finds no free place is left out until the player zooms in. */
+  placeLabels() {
+    const { viewport, covered } = this.stage;
+    const usual = Math.min(...viewport.screen) < 500 ? 10.5 : 13;
+    const wanted = this.wanted.map((mark) => {
+      const isName = mark.kind === "terrain" || (mark.kind === "label" && mark.subject);
+      const text = isName && mark.kind === "label" ? `${sideSign(mark.tone)} ${shortened(mark.label)}` : mark.label;
+      const size = usual * (mark.rank < 2 ? 1.25 : 1);
+      const half = [(widthOf(text) / 2 + 0.25) * size, size * 0.65];
+      const reach = mark.kind === "terrain" ? 10 : isName || mark.label === "?" ? 2.6 * usual : 85;
+      return { mark, text, size, half, reach, needed: !isName, anchor: viewport.onScreen(mark.at) };
+    });
+    wanted.sort((a, b) => b.needed - a.needed);
+    this.placed = placed(wanted, this.#obstacles(), covered, viewport.screen);
+    const leader = ({ mark, at, half, anchor }) =>
+      mark.kind !== "terrain" &&
+      !touches(boxAt(at, half), boxAt(anchor, [4, 4])) &&
+      svg("line", { class: mark.tone, x1: at[0], y1: at[1], x2: anchor[0], y2: anchor[1] });
+    const drawn = ({ mark, text, at, size, half }) => [
+      mark.kind !== "terrain" &&
+        svg("rect", { x: at[0] - half[0], y: at[1] - half[1], width: 2 * half[0], height: 2 * half[1], rx: 3 }),
+      svg("text", { x: at[0], y: at[1] + size * 0.35, "font-size": size, class: `${mark.kind} ${mark.tone}` }, text),
+    ];
+    this.stage.setLabels([this.placed.map(leader), this.placed.map(drawn)]);
+  }
+
+  /** The group whose label is at this point of the picture. */
   groupAt(point) {
-    const under = ({ mark, at, half }) =>
-      mark.kind === "label" && [0, 1].every((axis) => Math.abs(point[axis] - at[axis]) < half[axis]);
-    return this.placed.find(under)?.mark.subject;
+    const spot = boxAt(this.stage.viewport.onScreen(point), [0, 0]);
+    return this.placed.find(({ mark, at, half }) => mark.kind === "label" && touches(boxAt(at, half), spot))?.mark.subject;
   }
 }

@@ -3,12 +3,14 @@
 import { post } from "./api.js";
 import { Refusal, toast } from "./dom.js";
 import { dot, line, outline } from "./overlay.js";
-import { ahead, bearing, centreOf, distance, gapTo, seeming } from "./projection.js";
+import { centreOf, distance } from "./projection.js";
+
+export { isLong } from "./view/moving.js";
 
 const PATIENCE_MS = 200; // a quicker reply is drawn with no "Measuring…" before it
+const [DOUBLE_MS, DOUBLE_PX] = [400, 14]; // two taps as close as this are on the same thing
 
 export const isPoint = Array.isArray;
-export const isLong = (model) => model.square || model.size_cm[0] !== model.size_cm[1];
 
 export class Picks {
   constructor(board) {
@@ -20,9 +22,11 @@ export class Picks {
   rangeCm = null;
   question = { question: "sight" };
   guides = [];
+  asked = 0; // how many questions were put, so that each new answer is brought into view
 
   get hint() {
-    if (!this.board.scene.premeasuring) return "Pre-measuring is off.";
+    const { premeasuring, bygone } = this.board.scene;
+    if (!premeasuring) return `Pre-measuring is off${bygone?.length ? ": only what has moved since is measured" : ""}.`;
     return ["Tap two things to measure. Hold to magnify.", "Tap another to measure.", ""][this.list.length];
   }
 
@@ -31,28 +35,46 @@ export class Picks {
     return this.board.standing.filter((model) => model.id === pick || model.group === pick);
   }
 
-  /** A tap near a base picks it; one aimed with the magnifier must be on it. */
-  tap({ point, cm, aimed }) {
-    const { board, list } = this;
-    const pick = board.modelAt(point, 0)?.id ?? ((!aimed && (board.overlay.groupAt(point) || board.modelAt(point, 8)?.id)) || cm);
-    const group = board.model(pick)?.group;
-    if (list.length === 1 && pick === list[0]) return this.set(group ? [group] : []);
-    if (list.length === 1 && group && group === list[0]) return this.set([]);
-    const overlaps = this.models(pick).some((model) => this.models(list[0]).includes(model));
-    return this.set(list.length === 1 && !overlaps ? [list[0], pick] : [pick]);
+  nameOf = (pick) => (isPoint(pick) ? "a point" : this.board.nameOf(pick));
+
+  get mayMeasure() {
+    const { premeasuring, bygone = [] } = this.board.scene;
+    return premeasuring || this.list.every((pick) => !isPoint(pick) && this.models(pick).every(({ id }) => bygone.includes(id)));
   }
 
-  set(list, question = { question: "sight" }) {
-    [this.list, this.question, this.board.lit] = [list, question, null];
+  /** A tap near a base picks it; one aimed with the magnifier must be on it. A second tap widens it to its group. */
+  tap({ point, cm, aimed }) {
+    const { board, list, tapped } = this;
+    const last = list.at(-1);
+    const hit = board.modelAt(point, 0)?.id ?? ((!aimed && (board.overlay.groupAt(point) || board.modelAt(point, 8)?.id)) || cm);
+    const quick = tapped && performance.now() - tapped.ms < DOUBLE_MS;
+    const again = quick && distance(point, tapped.point) < DOUBLE_PX * board.stage.unit;
+    const pick = again && board.model(last) && !board.model(hit) ? last : hit;
+    const [group, kept] = [board.model(pick)?.group, list.slice(0, -1)];
+    const overlaps = (a, b) => this.models(a).some((model) => this.models(b).includes(model));
+    this.tapped = { point, ms: performance.now() };
+    if (pick === last && group) return this.set([...kept.filter((other) => !overlaps(other, group)), group]);
+    if (list.length === 1 && (pick === last || (group && group === last))) return this.set([]);
+    return this.set(list.length === 1 && !overlaps(pick, last) ? [last, pick] : [pick]);
+  }
+
+  set(list, question = { question: "sight" }, { strict = false } = {}) {
+    [this.list, this.question, this.board.lit, this.unshown] = [list, question, null, true];
     [this.tape, this.answer, this.guides, this.emptyLayers] = [null, null, [], []];
+    this.asked += 1;
     if (list.length) this.board.picked?.();
     else this.rangeCm = null;
-    return this.update();
+    return this.update({ strict });
   }
 
-  ask(question, given = {}) {
-    this.question = { question, given };
-    return this.update({ strict: true });
+  /** An assault or a barrage is about whole groups, whichever of their models were tapped. */
+  subjectsOf(question) {
+    const { subjects, of_groups } = this.board.scene.rules.questions[question];
+    return this.list.slice(0, subjects).map((pick) => (of_groups && this.board.model(pick)?.group) || pick);
+  }
+
+  ask(question, given = {}, subjects = this.subjectsOf(question)) {
+    return this.set(subjects, { question, given }, { strict: true });
   }
 
   /** Asks again for everything that is shown. With `strict`, a refused question is thrown and not shown. */
@@ -60,78 +82,64 @@ export class Picks {
     const { board } = this;
     const ticket = (this.ticket = {});
     const list = (this.list = this.list.filter((pick) => isPoint(pick) || this.models(pick).length));
-    const takes = board.scene.rules.questions[this.question.question].subjects;
-    const [free, calibrated] = [board.scene.premeasuring, Boolean(board.projection)];
-    const layers = this.layers.filter((layer) => free || layer === "seen");
-    const call = (route, data) => calibrated && post(board.path(route), data);
-    this.waiting = true;
-    setTimeout(() => ticket === this.ticket && this.waiting && !this.tape && list.length && board.draw(), PATIENCE_MS);
-    const calls = await Promise.allSettled([
-      free && list.length === 2 && call("measure", { between: list }),
+    const takes = board.scene.rules.questions[this.question.question]?.subjects;
+    const layers = this.layers.filter((layer) => board.scene.premeasuring || layer === "seen");
+    const range_cm = board.scene.premeasuring ? this.rangeCm : null;
+    const call = (route, data) => board.projection && post(board.path(route), data);
+    const calls = [
+      list.length === 2 && this.mayMeasure && call("measure", { between: list }),
       list.length === takes && !list.some(isPoint) && call("ask", { ...this.question, subjects: list }),
-      list.length &&
-        !isPoint(list[0]) &&
-        (layers.length || this.rangeCm) &&
-        call("guides", { subject: list[0], layers, range_cm: this.rangeCm }),
-    ]);
+      list.length && !isPoint(list[0]) && (layers.length || range_cm) && call("guides", { subject: list[0], layers, range_cm }),
+    ];
+    this.waiting = true;
+    this.#whileWaiting(ticket, calls[0]);
+    const results = await Promise.allSettled(calls);
     if (ticket !== this.ticket) return;
-    const [tape, answer, guides] = calls.map((result) => result.value || null);
-    Object.assign(this, { tape, answer, guides: guides?.marks ?? [], emptyLayers: guides?.empty ?? [], waiting: false });
-    const failure = calls.find((result) => result.reason)?.reason;
+    const [tape, answer, guides] = results.map((result) => result.value || null);
+    Object.assign(this, { tape, answer, guides: guides?.marks ?? [], emptyLayers: guides?.empty ?? [] });
+    [this.waiting, this.slow] = [false, false];
+    const failure = results.find((result) => result.reason)?.reason;
     if (failure) this.question = { question: "sight" };
     board.draw();
+    if (this.unshown && (tape || answer)) this.#bringIntoView();
     if (failure && (strict || !(failure instanceof Refusal))) throw failure;
     if (failure) toast(failure.message, true);
   }
 
-  get #turnable() {
-    const model = this.list.length === 1 && this.board.model(this.list[0]);
-    return model && isLong(model) && model;
+  /** A slow question says so, and the tape's figure does not wait for it. */
+  async #whileWaiting(ticket, measuring) {
+    const isCurrent = () => ticket === this.ticket && this.waiting;
+    await new Promise((resume) => setTimeout(resume, PATIENCE_MS));
+    if (!isCurrent()) return;
+    this.slow = true;
+    this.board.draw();
+    const tape = await Promise.resolve(measuring).catch(() => null);
+    if (!tape || !isCurrent()) return;
+    this.tape = tape;
+    this.board.draw();
   }
 
-  #handle(model) {
-    return ahead(model, model.heading_deg ?? 0, model.size_cm[0] / 2 + 3);
+  /** The picture stays still while a second tap may be on its way. */
+  #bringIntoView() {
+    const { board, asked } = this;
+    this.unshown = false;
+    const show = () => {
+      if (asked !== this.asked || board.stage.press) return;
+      const plain = this.question.question === "sight";
+      const ends = this.list.flatMap((pick) => (isPoint(pick) ? [pick] : this.models(pick).map(centreOf)));
+      board.revealAnswer([...ends, ...this.marks().flatMap((mark) => (plain ? [] : mark.rings[0]))], { plain });
+    };
+    setTimeout(show, DOUBLE_MS - (performance.now() - (this.tapped?.ms ?? -DOUBLE_MS)));
   }
 
   marks() {
-    const model = this.#turnable;
-    const level = { z: model?.z_cm ?? 0 };
     const tape = this.tape && line("sight", this.tape.line_cm, { label: this.board.say(this.tape.measured_cm) });
     const quiet = (mark) =>
       this.answer.question === "sight" && mark.kind === "sight" && this.tape ? { ...mark, kind: "link", label: "" } : mark;
     return [
       ...this.list.flatMap((pick) => (isPoint(pick) ? [dot(pick)] : this.models(pick).map((one) => outline(one, "picked", 0.1)))),
-      ...(model ? [dot(this.#handle(model), { kind: "handle", ...level })] : []),
       ...(this.answer?.marks.map(quiet) ?? []),
       ...(tape && this.question.question === "sight" ? [tape] : []),
     ];
-  }
-
-  /** A picked model can be dragged, or turned by its handle. */
-  grab(point) {
-    const { board } = this;
-    const model = this.list.length === 1 && board.model(this.list[0]);
-    if (!model) return null;
-    const { projection, scene, stage } = board;
-    const [start, seen] = [projection.toTable(point), seeming(scene.camera, centreOf(model), model.z_cm)];
-    const gap = gapTo(board.pictured(model), point);
-    const toHandle = this.#turnable ? distance(projection.toPicture(this.#handle(model), model.z_cm), point) : Infinity;
-    if (Math.min(gap, toHandle) > 18 * stage.unit || !start) return null;
-    const turning = toHandle < gap;
-    const place = (to) => projection.toTable(to) ?? start;
-    const shifted = (from, to) => from.map((value, axis) => +(value + place(to)[axis] - start[axis]).toFixed(2));
-    return {
-      move(to) {
-        const [x_cm, y_cm] = shifted(centreOf(model), to);
-        board.drawMarks([
-          outline({ ...model, ...(turning ? { heading_deg: bearing(seen, place(to)) } : { x_cm, y_cm }) }, "picked"),
-        ]);
-      },
-      end(to) {
-        if (!to) return board.drawMarks();
-        const turn = { do: "edit", models: [model.id], set: { heading_deg: bearing(seen, place(to)) } };
-        return board.send(turning ? turn : { do: "drag", model: model.id, to: shifted(seen, to) });
-      },
-    };
   }
 }

@@ -6,7 +6,8 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** The spot of the table's surface that something at height `z` hides. */
-export function seeming({ eye }, [x, y], z = 0) {
+export function seeming({ eye }, point, z = 0) {
+  const [x, y] = point;
   const stretch = eye[2] / (eye[2] - z);
   return [eye[0] + (x - eye[0]) * stretch, eye[1] + (y - eye[1]) * stretch];
 }
@@ -73,7 +74,8 @@ export function outlineOf(model, margin = 0) {
 }
 
 /** How far a point is from a polygon; zero inside it. */
-export function gapTo(polygon, [x, y]) {
+export function gapTo(polygon, point) {
+  const [x, y] = point;
   let [inside, gap] = [false, Infinity];
   polygon.forEach(([ax, ay], index) => {
     const [bx, by] = polygon.at(index - 1);

@@ -1,83 +1,57 @@
-// The questions that can be asked about what was tapped, the dice and choices that they take, and their answers.
+// The questions that can be asked about what was tapped, and their answers. The game's system says which, and what each takes.
 
 import { card, chip, choice, field, folded, heading, html, para, row, toned, words } from "./dom.js";
 import { chipSet, dialog, numberField, textInput } from "./forms.js";
 import { collectPoints } from "./tools.js";
 
 const TONES = { yes: ["ok", "✓"], no: ["violation", "✕"], "too-close": ["too-close", "?"] };
-const HEADLINES = {
-  sight: ["Clear sight", "Sight is blocked"],
-  cover: ["In cover", "Not in cover"],
-  shoot: ["Can shoot", "Cannot shoot"],
-  crossfire: ["Crossfire", "No crossfire"],
-  intermingled: ["Intermingled", "Not intermingled"],
-  "blast-markers": ["Broken", "Not broken"],
-};
-const LABELS = {
-  indirect: "Indirect fire",
-  assault: "In an assault",
-  crossfire: "Caught in a crossfire",
-  flies_off: "It flies off",
-  flak: "Shot at by flak",
-  other_edge: "It leaves by another edge",
-  bs: "Ballistic skill",
-  bp: "Barrage points",
-  shot_at: "Times shot at",
-  kills: "Casualties and damage",
-  first: "Put first among equals",
-  killed: "Killed by the normal hits",
-  barrage_hits: "Hit by a barrage",
-  barrage_killed: "Killed by the barrage",
-};
-const FLAGS = ["indirect", "assault", "crossfire", "flies_off", "flak", "other_edge"];
-const NUMBERS = ["bs", "bp", "shot_at", "kills"];
-const MODELS = ["first", "killed", "barrage_hits", "barrage_killed"];
 
-function askWithValues(board, question, takes) {
-  const { picks } = board;
-  const last = (picks.question.question === question && picks.question.given) || {};
-  const among = (keys) => keys.filter((key) => takes.includes(key));
-  const targets = picks.models(picks.list.at(-1)).map((model) => model.id);
-  const flags = chipSet(
-    [...among(FLAGS), ...among(["at"])],
-    among(FLAGS).filter((key) => last[key]),
-    (key) => LABELS[key] ?? "I place the templates",
-  );
-  const numbers = among(NUMBERS).map((key) => [key, numberField(LABELS[key], last[key])]);
-  const sets = among(MODELS).map((key) => [key, chipSet(targets, last[key], board.nameOf)]);
-  const hits = takes.includes("hits") && textInput(last.hits, { placeholder: "4 ap, 1 at lance, 1 macro" });
-  const order =
-    takes.includes("barrage") &&
-    choice(
-      [
-        ["before", "Before the other weapons"],
-        ["after", "After them"],
-      ],
-      last.barrage,
+/** For each kind of field: its control, and how to read it. A blank one reads as null, and is not sent. */
+const CONTROLS = {
+  text({ title, example }, last) {
+    const input = textInput(last, { placeholder: example });
+    return [field(title, input), () => input.value.trim() || null];
+  },
+  number({ title }, last) {
+    const input = numberField(title, last);
+    return [input, input.read];
+  },
+  flag({ name, title }, last) {
+    const chips = chipSet([name], last ? [name] : [], () => title);
+    return [chips.firstChild, () => chips.read().length > 0 || null];
+  },
+  points: (asked, last) => CONTROLS.flag(asked, last),
+  choice({ title, choices, default: usual }, last) {
+    const select = choice(
+      choices.map((option) => [option, words(option)]),
+      last ?? usual,
     );
-  const content = [
-    hits && field("The hits that you rolled", hits),
-    row(numbers.map(([, input]) => input)),
-    flags,
-    sets.map(([key, chips]) => folded(LABELS[key], chips)),
-    order && field("A barrage is fired", order),
-  ];
+    return [field(title, select), () => select.value];
+  },
+  targets({ title }, last, board, targets) {
+    const chips = chipSet(targets, last, board.nameOf);
+    return [folded(title, chips), () => (chips.read().length ? chips.read() : null)];
+  },
+};
+
+/** The form keeps its own subjects, so it is answered whatever happens on the table meanwhile. */
+function askWithValues(board, question, fields) {
+  const { picks } = board;
+  const subjects = picks.subjectsOf(question);
+  const last = (picks.question.question === question && picks.question.given) || {};
+  const targets = subjects.slice(-1).flatMap((pick) => picks.models(pick).map((model) => model.id));
+  const inputs = fields.map((asked) => [asked, ...CONTROLS[asked.control](asked, last[asked.name], board, targets)]);
+  const shown = (...controls) => inputs.filter(([asked]) => controls.includes(asked.control)).map(([, element]) => element);
+  const inRow = (elements) => elements.length && row(elements);
+  const content = [shown("text"), inRow(shown("number")), inRow(shown("flag", "points")), shown("targets"), shown("choice")];
   dialog(words(question), content, "Rule on it", () => {
-    const given = Object.fromEntries([
-      ...among(FLAGS).map((key) => [key, flags.read().includes(key)]),
-      ...[...numbers, ...sets].map(([key, input]) => [key, input.read()]),
-      ...(hits
-        ? [
-            ["hits", hits.value],
-            ["barrage", order.value],
-          ]
-        : []),
-    ]);
-    if (!flags.read().includes("at")) return picks.ask(question, given);
+    const given = Object.fromEntries(inputs.map(([{ name }, , read]) => [name, read()]).filter(([, value]) => value !== null));
+    const placed = fields.find(({ name, control }) => control === "points" && given[name]);
+    if (!placed) return picks.ask(question, given, subjects);
     collectPoints(board, {
-      title: "Templates",
-      hints: ["Tap the centre of each template."],
-      done: (at) => picks.ask(question, { ...given, at }),
+      title: placed.title,
+      hints: ["Tap the centre of each."],
+      done: (points) => picks.ask(question, { ...given, [placed.name]: points }, subjects),
     });
   });
 }
@@ -88,23 +62,28 @@ export function questionButtons(board, subjects) {
     ([name, asked]) => asked.subjects === subjects && name !== "distance",
   );
   return row(
-    offered.map(([name, { takes }]) => {
+    offered.map(([name, { fields, form_first }]) => {
       const asked = picks.answer && picks.question.question === name;
       // A shot needs no values at first; pressing it again offers them.
-      const direct = !takes.length || (name === "shoot" && !asked);
-      return chip(words(name) + (direct ? "" : "…"), asked, () => (direct ? picks.ask(name) : askWithValues(board, name, takes)));
+      const direct = !fields.length || !(form_first || asked);
+      const ask = () => (direct ? picks.ask(name) : askWithValues(board, name, fields));
+      return chip(words(name) + (direct ? "" : "…"), asked, ask);
     }),
   );
 }
 
+/** An answer's tone and headline. One whose text says it all has neither. */
+export function verdictOf({ answer, headline }) {
+  const verdict = answer === "too-close" ? "Too close to call" : headline;
+  return verdict ? [TONES[answer][0], `${TONES[answer][1]} ${verdict}`] : [];
+}
+
 export function answerCard(answer, closer) {
-  const [tone, sign] = TONES[answer.answer];
-  const verdict =
-    answer.answer === "too-close" ? "Too close to call" : HEADLINES[answer.question]?.[answer.answer === "yes" ? 0 : 1];
+  const [tone, verdict] = verdictOf(answer);
   const line = (item) => html("li", { class: TONES[item.answer][0] }, toned("", `${TONES[item.answer][1]} `), item.text);
-  const title = verdict ? toned(tone, `${sign} ${verdict}`) : heading(words(answer.question));
+  const title = verdict ? toned(tone, verdict) : heading(words(answer.question));
   return card(
-    verdict ? tone : "",
+    `answer ${tone ?? ""}`,
     html("div", { class: "row middle tight" }, html("div", { class: "grow" }, title), closer),
     para(answer.text),
     answer.rows.length && html("ul", { class: "plain quiet" }, answer.rows.map(line)),

@@ -1,8 +1,9 @@
 // After the game: a timeline of snapshots, each with the live page's tools, and the exports.
 
-import { address, get, post } from "./api.js";
+import { get } from "./api.js";
 import { Board } from "./board.js";
 import {
+  Refusal,
   button,
   card,
   chip,
@@ -20,17 +21,13 @@ import {
   toned,
   words,
 } from "./dom.js";
-import { dialog } from "./forms.js";
 import { baseMarks, sideSign } from "./overlay.js";
+import { exportPanel } from "./record/exports.js";
+import { undoButtons } from "./record/player.js";
 import { VERDICTS, actionCard, findingList, noteList, writeNote } from "./rulings.js";
 import { selectionCard } from "./selection.js";
 
-const EXPORTS = [
-  ["html", "Battle report", "One page to send to the club. It opens offline, and prints."],
-  ["gif", "Animation", "The whole game, one frame for each activation."],
-  ["png", "This picture", "The snapshot on show, with its rulings."],
-  ["json", "This position", "The snapshot on show, as a table file."],
-];
+const POLL_MS = 1500;
 
 const titleOf = (entry) =>
   entry.number ? entry.actions.map((action) => `${action.name}: ${action.kind}`).join("; ") : "Deployment";
@@ -51,28 +48,47 @@ export class ReviewBoard extends Board {
 
   async start(snapshot) {
     this.snapshot = snapshot;
-    this.kit = await get("kit");
+    [this.kit, { game: this.openGame }] = await Promise.all([get("kit"), get("status")]);
     await this.refresh();
     // These stay in place, so that scrubbing is never interrupted.
     this.panel.after(html("div", { class: "foot" }, this.back, this.scrubber, this.forward, this.comparing));
+    this.#poll();
     return this.element;
   }
 
   async refresh() {
-    this.timeline = (await get(this.path("timeline"))).snapshots;
+    const { snapshots, event } = await get(this.path("timeline"));
+    if (event < this.event) return; // a slower, older answer
+    [this.timeline, this.event] = [snapshots, event];
+    this.snapshot = Math.max(Math.min(this.snapshot, snapshots.length - 1), 0);
     await this.#load();
+  }
+
+  /** The game may go on, or be corrected, in another window. */
+  async #poll() {
+    while (!this.ending.signal.aborted) {
+      try {
+        if ((await get(this.path("revision"))).event !== this.event) await this.refresh();
+      } catch (error) {
+        if (!(error instanceof Refusal)) reportError(error);
+      }
+      await new Promise((resume) => setTimeout(resume, POLL_MS));
+    }
   }
 
   /** Loads one at a time, and then the one that is wanted by now. */
   async #load() {
+    this.outdated = true;
     if (this.loading) return;
     this.loading = true;
     try {
-      for (let loaded; loaded !== `${this.snapshot} ${this.before}`;) {
-        const { snapshot, before } = this;
+      while (this.outdated) {
+        this.outdated = false;
+        const { snapshot } = this;
         const sceneAt = (number) => get(this.path("scene", { snapshot: number }));
-        const [scene, earlier] = await Promise.all([sceneAt(snapshot), before && sceneAt(snapshot - 1)]);
-        [this.earlier, loaded, this.pressing] = [earlier, `${snapshot} ${before}`, false];
+        const [scene, earlier] = await Promise.all([sceneAt(snapshot), this.before && snapshot && sceneAt(snapshot - 1)]);
+        this.earlier = earlier;
+        if (snapshot !== this.scene?.snapshot) this.pressing = false; // a finger on the scrubber must not hold it back
         await this.setScene(scene, { scene: earlier || scene, snapshot: earlier ? snapshot - 1 : snapshot });
       }
     } finally {
@@ -81,7 +97,7 @@ export class ReviewBoard extends Board {
   }
 
   #go(snapshot) {
-    [this.snapshot, this.before, this.lit, this.tool] = [snapshot, false, null, null];
+    [this.snapshot, this.before, this.asPlayed, this.lit, this.tool] = [snapshot, false, false, null, null];
     history.replaceState(null, "", `#/review/${encodeURIComponent(this.id)}/${snapshot}`);
     return this.#load();
   }
@@ -125,6 +141,7 @@ export class ReviewBoard extends Board {
     const facts = [
       ...entry.findings.map((finding) => toned(finding.verdict, `${VERDICTS[finding.verdict][0]} ${words(finding.rule)}`)),
       entry.losses.length && `${entry.losses.length} lost`,
+      entry.late_losses.length && `${entry.late_losses.length} marked lost later`,
       entry.declared.length && "declared",
       ...new Set(entry.notes.map((note) => (note.bookmark ? "bookmark" : "note"))),
       entry.amendments.length && "corrected later",
@@ -152,7 +169,7 @@ export class ReviewBoard extends Board {
       row(
         filter(
           "group",
-          "Group",
+          words(this.scene.rules.forms.group_word),
           this.scene.groups.map((group) => [group.id, this.nameOf(group.id)]),
         ),
         filter(
@@ -169,6 +186,19 @@ export class ReviewBoard extends Board {
     ];
   }
 
+  #versions() {
+    const show = (asPlayed) => (([this.asPlayed, this.lit] = [asPlayed, null]), this.#load());
+    return card(
+      "notice",
+      toned("", "Corrected after the game"),
+      row(
+        chip("As played", this.asPlayed, () => show(true)),
+        chip("Corrected", !this.asPlayed, () => show(false)),
+      ),
+      quiet(`${this.scene.amendments.join(". ")}.`),
+    );
+  }
+
   #snapshotPanel(entry) {
     const { scene } = this;
     const moved = Math.max(0, ...entry.actions.map((action) => action.moved_cm));
@@ -181,56 +211,22 @@ export class ReviewBoard extends Board {
         html("h2", {}, titleOf(entry)),
         quiet(`Turn ${entry.turn} · ${time}`, moved && ` · moved up to ${this.say(moved)}`),
       ),
+      scene.amendments.length && this.#versions(),
       findingList(this, scene.findings),
-      entry.losses.length &&
-        para(html("b", {}, `${counted(entry.losses.length, "loss", "losses")}: `), entry.losses.map(this.nameOf).join(", ")),
+      scene.losses.length &&
+        para(html("b", {}, `${counted(scene.losses.length, "loss", "losses")}: `), scene.losses.map(this.nameOf).join(", ")),
       entry.declared.map((text) => para(`${text}.`)),
       noteList(scene.notes),
-      scene.amendments.length &&
-        card(
-          "notice",
-          toned("", "Corrected after the game"),
-          para(`${scene.amendments.join(". ")}.`),
-          scene.corrected_findings
-            .filter((finding) => finding.verdict !== "ok")
-            .map((finding) => quiet(`${VERDICTS[finding.verdict]}: ${finding.text}`)),
-          scene.corrected_findings.every((finding) => finding.verdict === "ok") && quiet("With that, there is nothing to flag."),
-        ),
       row(
         button("Note…", () => writeNote(this, false)),
         scene.objectives.length && button("Objectives", () => this.picks.set([], { question: "objectives" })),
+        this.openGame === this.id && link("Back to the game", `#/game/${encodeURIComponent(this.id)}`),
       ),
       scene.actions.length &&
         folded(
           "Change the action",
           scene.actions.map((action) => actionCard(this, action)),
         ),
-    ];
-  }
-
-  async #export(kind, title) {
-    const { id } = await post(this.path("exports"), { kind, snapshot: ["png", "json"].includes(kind) ? this.snapshot : null });
-    const bar = html("progress", { "aria-label": "Progress" });
-    const box = dialog(title, [quiet("Making the file…"), bar]);
-    try {
-      for (let job; box.open && !job?.ready; await new Promise((resume) => setTimeout(resume, 250))) {
-        job = await get(`exports/${id}`);
-        Object.assign(bar, { max: job.total, value: job.done });
-        if (job.ready) link("", address(`exports/${id}/file`), { download: job.file_name }).click();
-      }
-    } finally {
-      box.close();
-    }
-  }
-
-  #exportPanel() {
-    const entry = ([kind, title, about]) =>
-      button([html("b", {}, title), html("span", { class: "quiet" }, about)], () => this.#export(kind, title), {
-        class: "entry",
-      });
-    return [
-      EXPORTS.map(entry),
-      quiet("Pictures are cropped to the table and carry no camera data, so the room and the place stay private."),
     ];
   }
 
@@ -245,12 +241,15 @@ export class ReviewBoard extends Board {
     const panels = {
       snapshot: () => this.#snapshotPanel(entry),
       timeline: () => this.#timelinePanel(),
-      export: () => this.#exportPanel(),
+      export: () => exportPanel(this),
     };
     const still = (mark) => mark.kind === "terrain" || (mark.kind === "label" && mark.subject);
     return {
       title: this.scene.name || "Review",
-      controls: html("span", { class: "status badge notice" }, `Review: ${this.snapshot} of ${timeline.length - 1}`),
+      controls: [
+        html("span", { class: "status badge notice" }, `Review: ${this.snapshot} of ${timeline.length - 1}`),
+        undoButtons(this),
+      ],
       tabs: Object.keys(panels).map((name) => chip(words(name), name === tab, () => ((this.tab = name), this.draw()))),
       panel: panels[tab](),
       place: tab === "snapshot" ? this.snapshot : tab,

@@ -21,6 +21,14 @@ const LAYERS = {
 
 const closer = (board) => icon("✕", "Clear the selection", () => board.clear());
 
+/** The answer, or word that it is on its way. */
+function answered({ picks, scene }, control) {
+  const { question } = picks.question;
+  if (picks.answer) return answerCard(picks.answer, control);
+  const isAsked = picks.slow && scene.rules.questions[question]?.subjects === picks.list.length && !picks.list.some(isPoint);
+  return isAsked && card("answer", quiet(`${words(question)}: working it out…`), html("progress", { "aria-label": "Working" }));
+}
+
 function layerChips(board, models) {
   const { picks, scene } = board;
   const offered = {
@@ -77,7 +85,7 @@ function modelFacts(board, model) {
 function singleCard(board, id) {
   const [models, model] = [board.picks.models(id), board.model(id)];
   const group = board.group(model ? model.group : id);
-  const widen = model && group && button("Whole group", () => board.picks.set([group.id]));
+  const widen = model && group && button(`Whole ${board.scene.rules.forms.group_word}`, () => board.picks.set([group.id]));
   return card(
     models[0].tone,
     titled([toned("", `${sideSign(models[0].tone)} `), board.nameOf(id)], widen, closer(board)),
@@ -90,7 +98,7 @@ function singleCard(board, id) {
 function pairCard(board, pair) {
   const { picks, scene } = board;
   const { tape } = picks;
-  const names = pair.map((pick) => (isPoint(pick) ? "a point" : board.nameOf(pick)));
+  const names = pair.map(picks.nameOf);
   const [named, groups] = [!pair.some(isPoint), pair.map((pick) => board.model(pick)?.group ?? pick)];
   const other = board.unit === "cm" ? "in" : "cm";
   const declare = (gap_cm) => board.send({ do: "declare", between: pair, gap_cm });
@@ -99,7 +107,7 @@ function pairCard(board, pair) {
   const charge = barger && scene.actions.find((action) => action.group === groups[0] && action.target);
   const barge = () => board.send({ do: "act", kind: charge.kind, details: { barged: { ...charge.barged, [pair[1]]: pair[0] } } });
   const said = tape?.text.includes("as declared") ? " as declared" : tape && ` ± ${board.say(tape.error_cm, 2)}`;
-  const lacking = !scene.premeasuring ? "Pre-measuring is off" : picks.waiting ? "Measuring…" : "Not measured";
+  const lacking = !picks.mayMeasure ? "Pre-measuring is off" : picks.waiting ? "Measuring…" : "Not measured";
   return card(
     "",
     html(
@@ -111,19 +119,19 @@ function pairCard(board, pair) {
         tape ? [board.say(tape.measured_cm), html("small", {}, said)] : html("small", {}, lacking),
       ),
       tape &&
-        button(other, () => ((board.unit = other), board.draw()), {
+        button(other, () => (board.unit = other), {
           "aria-label": `Show in ${other === "in" ? "inches" : "centimetres"}`,
         }),
       closer(board),
     ),
     quiet(`From ${names[0]} to ${names[1]}`),
-    picks.answer && answerCard(picks.answer),
+    answered(board),
     named && questionButtons(board, 2),
     row(
       named &&
         groups[0] !== groups[1] &&
         pair.some(board.model) &&
-        button("Whole groups", () => picks.set(groups, picks.question)),
+        button(`Whole ${scene.rules.forms.group_word}s`, () => picks.set(groups, picks.question)),
       named && button("Declare…", () => askLength("Declare the distance", "Both players agree on", null, board.unit, declare)),
       charge && button("It barged this aside", barge),
       tape && button("Check with a tape…", () => askLength("Check with a tape", "Your tape says", null, board.unit, check)),
@@ -132,8 +140,8 @@ function pairCard(board, pair) {
 }
 
 export function selectionCard(board) {
-  const { list, answer } = board.picks;
+  const { list } = board.picks;
   if (list.length === 2) return pairCard(board, list);
-  const answered = answer && answerCard(answer, !list.length && closer(board));
-  return [answered, list.length && (isPoint(list[0]) ? pointCard(board, list[0]) : singleCard(board, list[0]))];
+  const single = list.length && (isPoint(list[0]) ? pointCard(board, list[0]) : singleCard(board, list[0]));
+  return [answered(board, !list.length && closer(board)), single];
 }

@@ -1,7 +1,8 @@
-// The picture: panning, pinching, the magnifier and the keyboard's crosshair. It knows nothing of the game.
+// The picture: panning, pinching, turning, the magnifier and the keyboard's crosshair. It knows nothing of the game.
 
 import { fill, guarded, html, svg } from "./dom.js";
 import { distance } from "./projection.js";
+import { Viewport } from "./view/viewport.js";
 
 const SLOP_PX = 7;
 const HOLD_MS = 300;
@@ -10,7 +11,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const HELP = "The table. Arrow keys move the crosshair, Shift finely; Enter taps; plus and minus zoom; Escape clears.";
 
 export class Stage {
-  /** `owner` has tap(point), clear(), rescaled(), wantsLoupe and grab(point), which may return a drag's {move, end}. */
+  /** `owner` has tap(point), reframed(), wantsLoupe and grab(point), which may return a drag's {move, end}. */
   constructor(owner) {
     this.owner = owner;
     this.photo = svg("image", { class: "photo", preserveAspectRatio: "none" });
@@ -31,11 +32,11 @@ export class Stage {
       onblur: () => this.#aim(null),
       oncontextmenu: (event) => event.preventDefault(),
     };
-    const world = svg("g", { id: "world" }, this.photo, this.marks);
+    this.world = svg("g", { id: "world" }, this.photo, this.marks);
     this.view = svg(
       "svg",
       { class: "view", tabindex: 0, role: "application", "aria-label": HELP, ...handlers },
-      world,
+      this.world,
       this.labels,
       this.crosshair,
     );
@@ -43,15 +44,19 @@ export class Stage {
     const sights = svg("svg", { viewBox: "-10 -10 20 20" }, svg("path", { class: "mark cross", d: "M-10 0H10M0-10V10" }));
     this.loupe = html("div", { class: "loupe", hidden: true }, this.magnified, sights);
     [this.hint, this.warning, this.tools] = ["hint", "warning", "tools"].map((name) => html("div", { class: name }));
-    this.element = html("div", { class: "stage" }, this.view, this.hint, this.warning, this.tools, this.loupe);
-    new ResizeObserver(() => this.#frame()).observe(this.element);
+    this.frame = html("div", { class: "frame" }, this.view);
+    this.element = html("div", { class: "stage" }, this.frame, this.hint, this.warning, this.tools, this.loupe);
+    new ResizeObserver(() => this.#draw()).observe(this.frame);
   }
 
   pointers = new Map();
-  whole = [0, 0, 1, 1]; // the box that a zoom of 1 shows
-  centre = [0.5, 0.5];
-  zoomed = 1;
-  unit = 1; // of the picture, for one pixel of the screen
+  labelOrigin = [0, 0];
+  viewport = new Viewport();
+
+  /** Of the picture, for one pixel of the screen. */
+  get unit() {
+    return this.viewport.unit;
+  }
 
   /** Swaps pictures only once the new one has loaded. The zoom is kept unless `kind` or the size changes. */
   async show(url, size, kind, whole) {
@@ -62,31 +67,41 @@ export class Stage {
       for (const [name, value] of Object.entries({ href: url, width: size[0], height: size[1] }))
         this.photo.setAttribute(name, value);
     }
-    if (`${kind}${size}` !== this.framing) [this.framing, this.zoomed] = [`${kind}${size}`, 1];
-    this.whole = whole;
-    this.#frame();
+    this.viewport.frame(whole, `${kind}${size}` !== this.framing);
+    this.framing = `${kind}${size}`;
+    this.#draw();
   }
 
-  get #box() {
-    return [this.element.clientWidth || 1, this.element.clientHeight || 1];
+  /** While a finger pans, the labels slide along with the picture. They find new places once it lifts. */
+  #draw() {
+    const { viewport, frame } = this;
+    this.element.parentElement?.style.setProperty("--aspect", viewport.aspect.toFixed(3));
+    viewport.screen = [frame.clientWidth || 1, frame.clientHeight || 1];
+    this.world.setAttribute("transform", viewport.matrix);
+    if (this.press?.mode !== "pan") return this.owner.reframed();
+    const slid = viewport.onScreen([0, 0]).map((value, axis) => value - this.labelOrigin[axis]);
+    this.labels.setAttribute("transform", `translate(${slid.join(" ")})`);
   }
 
-  #frame() {
-    const [box, whole] = [this.#box, this.whole];
-    const unit = Math.max((whole[2] - whole[0]) / box[0], (whole[3] - whole[1]) / box[1]) / this.zoomed;
-    this.centre = this.centre.map((value, axis) => {
-      const [middle, extent] = [(whole[axis] + whole[axis + 2]) / 2, whole[axis + 2] - whole[axis]];
-      const slack = (extent / 2) * (1 - 1 / this.zoomed ** 2);
-      return Math.min(Math.max(value, middle - slack), middle + slack);
-    });
-    const rescaled = unit !== this.unit;
-    this.unit = unit;
-    this.view.setAttribute("viewBox", [...this.#inPicture([0, 0]), box[0] * unit, box[1] * unit].join(" "));
-    if (rescaled) this.owner.rescaled();
+  /** Labels are in the screen's coordinates, so that they keep their size and stay upright. */
+  setLabels(children) {
+    this.labelOrigin = this.viewport.onScreen([0, 0]);
+    fill(this.labels, children).removeAttribute("transform");
+  }
+
+  /** The boxes of whatever floats over the picture. */
+  get covered() {
+    const { left, top } = this.frame.getBoundingClientRect();
+    const boxes = [this.hint, this.tools].map((element) => element.getBoundingClientRect()).filter((box) => box.width);
+    return boxes.map((box) => [box.left - left, box.top - top, box.right - left, box.bottom - top]);
   }
 
   #inPicture(spot) {
-    return spot.map((value, axis) => this.centre[axis] + (value - this.#box[axis] / 2) * this.unit);
+    return this.viewport.inPicture(spot);
+  }
+
+  get #box() {
+    return this.viewport.screen;
   }
 
   #onScreen(event) {
@@ -94,32 +109,41 @@ export class Stage {
     return [event.clientX - left, event.clientY - top];
   }
 
-  zoom(factor, spot = this.#box.map((side) => side / 2)) {
-    const [held, before] = [this.#inPicture(spot), this.zoomed];
-    this.zoomed = Math.min(Math.max(before * factor, 1), 24);
-    this.centre = this.centre.map((value, axis) => held[axis] + ((value - held[axis]) * before) / this.zoomed);
-    this.#frame();
+  zoom(factor, spot) {
+    this.borrowedFrom = null;
+    this.viewport.zoom(factor, spot);
+    this.#draw();
   }
 
-  /** Brings these points into view, with room around them. */
-  reveal(points, most) {
+  turnTo(quarters) {
+    this.viewport.quarters = quarters & 3;
+    this.#draw();
+  }
+
+  /** Brings these points into view, with room around them. A view that is `borrowed` is given back by `restore`. */
+  reveal(points, most, { borrowed = false } = {}) {
+    const { centre, zoomed } = this.viewport;
     if (!points.length) return;
-    const ranges = [0, 1].map((axis) => [Math.min, Math.max].map((pick) => pick(...points.map((point) => point[axis]))));
-    const fits = ranges.map(([low, high], axis) => (this.#box[axis] * this.unit * this.zoomed) / (1.7 * (high - low) + 1));
-    this.zoomed = Math.max(Math.min(...fits, most), 1);
-    this.centre = ranges.map(([low, high]) => (low + high) / 2);
-    this.#frame();
+    this.borrowedFrom = borrowed ? (this.borrowedFrom ?? { centre, zoomed }) : null;
+    this.viewport.reveal(points, most);
+    this.#draw();
+  }
+
+  restore() {
+    Object.assign(this.viewport, this.borrowedFrom);
+    this.borrowedFrom = null;
+    this.#draw();
   }
 
   #pan(step) {
-    this.centre = this.centre.map((value, axis) => value - step[axis] * this.unit);
-    this.#frame();
+    this.viewport.pan(step);
+    this.#draw();
   }
 
   /** Above the finger, or beside it near the top. */
   #magnify(spot) {
-    const [point, across, roomy] = [this.#inPicture(spot), (LOUPE_PX * this.unit) / 3, spot[1] > LOUPE_PX + 30];
-    this.magnified.setAttribute("viewBox", [point[0] - across / 2, point[1] - across / 2, across, across].join(" "));
+    const [across, roomy] = [LOUPE_PX / 3, spot[1] > LOUPE_PX + 30];
+    this.magnified.setAttribute("viewBox", [spot[0] - across / 2, spot[1] - across / 2, across, across].join(" "));
     const left = roomy ? spot[0] - LOUPE_PX / 2 : spot[0] > this.#box[0] / 2 ? spot[0] - LOUPE_PX - 35 : spot[0] + 35;
     this.loupe.style.left = `${Math.min(Math.max(left, 0), this.#box[0] - LOUPE_PX)}px`;
     this.loupe.style.top = `${Math.max(spot[1] - LOUPE_PX - 30, 0)}px`;
@@ -171,6 +195,7 @@ export class Stage {
     clearTimeout(press.timer);
     if (press.mode === "drag") return press.drag.end(point);
     if (press.mode === "tap" || press.mode === "aim") return this.owner.tap(point, press.mode === "aim");
+    this.#draw();
   }
 
   #cancel() {
@@ -183,8 +208,7 @@ export class Stage {
 
   #aim(spot) {
     this.aimed = spot ?? this.aimed;
-    const [x, y] = spot ? this.#inPicture(spot) : [];
-    const arm = 14 * this.unit;
+    const [[x, y], arm] = [spot ?? [], 14];
     this.crosshair.setAttribute("d", spot ? `M${x - arm} ${y}h${2 * arm}M${x} ${y - arm}v${2 * arm}` : "");
     if (spot) this.#magnify(spot);
     else this.loupe.hidden = true;
