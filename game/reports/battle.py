@@ -101,9 +101,11 @@ def html_report(record: Record, snapshots: Sequence[Snapshot], unit: Unit | None
         wanted += [(entry["number"], kind) for kind in ("played", "corrected")[: 1 + bool(entry["corrections"])]]
     pictures = {}
     for number, kind in wanted:
-        is_redrawn = kind == "played" and snapshots[number].corrections
-        drawing, whole = drawing_of(snapshots[number], unit, corrected=False) if is_redrawn else drawings[number], kind == "table"
-        image = picture(record, drawing, 1400 if whole else 900, shown_px=640, bare=whole, captioned=False, close_up=not whole)
+        corrected, whole = drawings[number], kind == "table"
+        played = drawing_of(snapshots[number], unit, corrected=False) if snapshots[number].corrections else corrected
+        focus = [] if whole else [*played.rulings, *corrected.rulings] or corrected.moves  # both versions show the same ground
+        drawing = played if kind == "played" else corrected
+        image = picture(record, drawing, 1400 if whole else 900, shown_px=640, bare=whole, captioned=False, focus=focus)
         pictures[number, kind] = base64.b64encode(encoded(image, "JPEG", quality=68)).decode()
         progress(len(pictures), len(wanted))
 

@@ -83,12 +83,15 @@ def picture(
     shown_px: int = 1100,
     bare: bool = False,
     captioned: bool = True,
-    close_up: bool = False,
+    focus: Sequence[Mark] = (),
 ) -> Image.Image:
-    """A `bare` one has no moves or rulings. Its words are sized to be read when it is `shown_px` wide."""
+    """A `bare` one has no moves or rulings, and one with a `focus` is a close-up.
+
+    Its words are sized to be read when it is `shown_px` wide.
+    """
     view = stored_view(record, drawing.state)
     low, high = view.box[0] + MARGIN_CM, view.box[1] - MARGIN_CM
-    if close_up and (focus := drawing.rulings or drawing.moves):
+    if focus:
         low, high = _around(focus, (low, high))
     plan = straighten(view.picture, view.camera, (low, high), width_px / max((high - low)[0], (high - low)[1] / 2))
     width, height = ((high - low) * plan.px_per_cm + 1e-6).astype(int)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+import shutil
 import sqlite3
 import tempfile
 import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from game.storage.events import EVENTS_FILE, copy_events
@@ -40,10 +41,16 @@ def bundle(folder: Path) -> IO[bytes]:
 
 def _unpack(file: IO[bytes], folder: Path) -> None:
     with zipfile.ZipFile(file) as archive:
-        wanted = [one for one in archive.infolist() if one.filename == EVENTS_FILE or _PICTURE.fullmatch(one.filename)]
-        if len(wanted) > MAX_FILES or sum(one.file_size for one in wanted) > MAX_BUNDLE_MB << 20:
+        named = {PurePosixPath(one.filename).name: one for one in archive.infolist()}  # it may have been zipped in a folder
+        wanted = {name: one for name, one in named.items() if name == EVENTS_FILE or _PICTURE.fullmatch(name)}
+        if sum(PurePosixPath(name).name == EVENTS_FILE for name in archive.namelist()) > 1:
+            raise InputError("That file holds several games; save each as a file of its own.")
+        if len(wanted) > MAX_FILES or sum(one.file_size for one in wanted.values()) > MAX_BUNDLE_MB << 20:
             raise InputError(f"That game holds over {MAX_BUNDLE_MB} MB or {MAX_FILES:,} pictures; copy its folder instead.")
-        archive.extractall(folder, wanted)
+        folder.mkdir()
+        for name, one in wanted.items():
+            with archive.open(one) as packed, (folder / name).open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
 
 
 def _name_of(folder: Path) -> str:

@@ -30,8 +30,10 @@ _JUDGEMENT = {"findings", "overdue"}
 def with_places(state: State, incidents: Iterable[Incident]) -> list[tuple[Incident, Position]]:
     """Each of a state's findings with the table on which it was judged."""
     after = cache(partial(position_after, state))
-    current = {one.key for one in state.findings if one.action < len(state.actions)}
-    return [(one, after(one.action) if one.key in current and one not in state.overdue else state.position) for one in incidents]
+    actions = {one.key: one.action for one in state.findings if one.action < len(state.actions)}
+    return [
+        (one, after(actions[one.key]) if one.key in actions and one not in state.overdue else state.position) for one in incidents
+    ]
 
 
 def _removed(data: Json) -> set[str]:

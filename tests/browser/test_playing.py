@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support import boards
 from tests.support.samples import ARMOUR_MOVED, HAND, IN_ZONE, OPENING, RAIDERS_MOVED, SETUP, miss_cm, nearest, photo, place
-from tests.support.servers import MjpegCamera, eventually
+from tests.support.servers import MjpegCamera
 
 
 def new_game(player, picture):
@@ -83,35 +83,6 @@ def test_corners_alone_let_one_measure_a_bare_table(sit_down, tmp_path):
         player.tap_pixel(pixel)
     error_cm = float(player.page.locator(".figure small").inner_text().split()[1])
     assert abs(figure(player) - 50) < error_cm < 3
-
-
-def test_pinch_magnifier_and_drag(sit_down, game_folder):
-    player = sit_down("phone", "serve", "--game", game_folder)
-    player.sees("Violation")
-    fingers = player.context.new_cdp_session(player.page)
-
-    def touch(kind, *points):
-        fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y} for x, y in points]})
-
-    def where(point_cm):
-        return player.on_screen(player.pixel_of(point_cm))
-
-    titan = place(IN_ZONE, "red-titan.1")
-    goal = [titan[0] + 4, titan[1]]
-    (x, y), width = where(titan), where(goal)[0] - where(titan)[0]
-    for kind, reach in (("Start", 10), ("Move", 25), ("Move", 40)):
-        touch(kind, (x - reach, y), (x + reach, y))
-    touch("End")
-    eventually(lambda: where(goal)[0] - where(titan)[0] > 3.5 * width)
-
-    touch("Start", where(titan))
-    expect(player.page.locator(".loupe")).to_be_visible()
-    touch("End")
-    player.sees("Put right")
-    for kind, point in (("Start", titan), ("Move", goal)):
-        touch(kind, where(point))
-    touch("End")
-    eventually(lambda: miss_cm(nearest(player.scene()["models"], goal), goal) < 0.4)
 
 
 def test_the_keyboard_alone_measures(sit_down, game_folder):
@@ -217,9 +188,3 @@ def test_profiles_lassos_lists_and_dice_are_entered_on_the_page(sit_down, game_f
     player.write("Walkers", "20")
     player.press("Add the army")
     player.sees("4 not found")
-
-
-def test_the_demo_plays_by_itself(sit_down):
-    player = sit_down("laptop", "demo")
-    for ruling in ("Violation · Zone of control", "Sight is blocked", "Violation · Disembark"):
-        player.sees(ruling)

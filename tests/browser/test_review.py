@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.player import SCREENS
 from tests.support.samples import IN_ZONE, OPENING, place
 
 
@@ -31,7 +32,10 @@ def test_review_and_the_report_that_it_writes(sit_down, screen, game_folder, tmp
     player.sees("Note, added later")
     player.tap(place(IN_ZONE, "red-titan.1"))
     player.press("Destroyed")
-    player.sees("Corrected after the game")
+    titan = player.page.locator(".view .mark.base[data-subject='red-titan.1']")
+    for control, count in (("As played", 1), ("Corrected", 0), ("Undo", 1), ("Redo", 0)):
+        player.press(control)
+        expect(titan).to_have_count(count)
     assert player.small_controls() == []
 
     player.press("Export")
@@ -44,5 +48,6 @@ def test_review_and_the_report_that_it_writes(sit_down, screen, game_folder, tmp
     expect(report.get_by_role("heading", level=1)).to_have_text("Ragnarök <b>night</b>")
     expect(report.get_by_role("cell", name="<script>", exact=True)).to_have_count(2)
     expect(report.get_by_text("<img src=x> was nudged")).to_be_visible()
-    assert report.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 3
+    assert report.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
+    assert report.evaluate("document.documentElement.scrollWidth") <= SCREENS[screen][0]
     assert report.evaluate("document.scripts.length") == 0

@@ -53,8 +53,8 @@ class Running:
 
 
 @contextlib.contextmanager
-def running(*arguments: object) -> Iterator[Running]:
-    command = [*COMMAND, *map(str, arguments), "--port", "0", "--no-browser"]
+def running(*arguments: object, port: int = 0) -> Iterator[Running]:
+    command = [*COMMAND, *map(str, arguments), "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout and re.search(r"http://\S+", process.stdout.readline())

@@ -1,6 +1,7 @@
 """What differs from one laptop to the next: its registry, its networks and its libraries."""
 
 import mimetypes
+import re
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import ifaddr
 import pytest
 
+import webui
 from webui.app import create_app
 from webui.networks import networks
 from webui.services import Services
@@ -62,3 +64,13 @@ def test_a_missing_visual_cpp_runtime_gets_its_cure(cli, monkeypatch):
 
     monkeypatch.setattr("tapeless.commands.serve.load_position", fail)
     assert cli("serve").is_refused("vc_redist.x64.exe")
+
+
+def test_no_script_needs_more_than_safari_15():
+    newer = re.compile(
+        r"AbortSignal\.(timeout|any)|\.(toSorted|toReversed|toSpliced|groupBy|withResolvers|fromAsync|requestSubmit|showPicker)\("
+        r"|\(\?<[=!]|\bstatic \{|requestIdleCallback|OffscreenCanvas|randomUUID"
+    )
+    scripts = list((Path(webui.__file__).parent / "static").rglob("*.js"))
+    assert scripts
+    assert [(path.name, found[0]) for path in scripts if (found := newer.search(path.read_text(encoding="utf-8")))] == []

@@ -9,7 +9,7 @@ import { cameraProjection, centreOf, gapTo, mapProjection, outlineOf } from "./p
 import { announce, signature } from "./record/player.js";
 import { isRaised } from "./rulings.js";
 import { Stage } from "./stage.js";
-import { gistBar, storedTurn, viewButtons } from "./view/buttons.js";
+import { gistBar, isMapStored, storedTurn, viewButtons } from "./view/buttons.js";
 import { boxAround } from "./view/viewport.js";
 
 const CONTROLS = "button, a, select, input, summary";
@@ -25,6 +25,8 @@ function redraw(region, children) {
   (controls.find((control) => name(control) === name(focused)) ?? region).focus({ preventScroll: true });
 }
 
+const cornersOf = ({ low, high }) => [low, high, [low[0], high[1]], [high[0], low[1]]];
+
 /** Subclasses give `layout()`, which returns {title, controls, tabs, panel, foot, place, marks, onlyMarks}. */
 export class Board {
   constructor(id) {
@@ -39,6 +41,7 @@ export class Board {
     const side = html("aside", { class: "side" }, this.tabs, this.banner, this.panel, this.foot);
     this.element = html("main", { class: "board" }, this.header, this.stage.element, side, this.gist);
     this.stage.viewport.quarters = storedTurn(this);
+    this.asMap = isMapStored(this);
     this.ending = new AbortController();
     const listen = (type, listener) => addEventListener(type, listener, { signal: this.ending.signal });
     // A button that is replaced between press and release would lose its click.
@@ -52,7 +55,6 @@ export class Board {
   asPlayed = false; // under review, without its late corrections
   tool = null; // takes the picture's taps in place of measuring: {hint, tap, grab, marks, panel, exact}
   lit = null; // the key of the finding that is lit up
-  asMap = false;
 
   close() {
     this.ending.abort();
@@ -104,7 +106,7 @@ export class Board {
     const projection = camera && (view === "map" ? mapProjection(camera, map) : cameraProjection(camera));
     if (picture) {
       const size = projection?.size ?? picture.size;
-      const corners = map && scene.playing ? [map.low, map.high, [map.low[0], map.high[1]], [map.high[0], map.low[1]]] : [];
+      const corners = map && scene.playing ? cornersOf(map) : [];
       const edges = corners.length ? corners.map((corner) => projection.toPicture(corner)) : [[0, 0], size];
       const bound = (pick, axis) => Math.min(Math.max(pick(...edges.map((point) => point[axis])), 0), size[axis]);
       const whole = [bound(Math.min, 0), bound(Math.min, 1), bound(Math.max, 0), bound(Math.max, 1)];
@@ -196,15 +198,15 @@ export class Board {
   drawMarks(extra = []) {
     const { findings, marks, shot } = this.scene;
     const raised = (finding) => isRaised(finding) && !finding.waived && !finding.fixed;
-    const shown = findings.filter((finding) =>
-      this.lit ? finding.key === this.lit : raised(finding) && !this.picks.list.length,
-    );
+    const [{ list, answer }, lit] = [this.picks, this.lit];
+    const isAsking = list.length || answer;
+    const shown = findings.filter((finding) => (lit ? finding.key === lit : raised(finding) && !isAsking));
     const all = [
-      ...marks,
+      ...marks.filter((mark) => mark.kind !== "move" || !answer || lit),
       ...this.picks.guides,
       ...this.standing.flatMap(baseMarks),
       ...shown.flatMap((finding) => finding.marks),
-      ...(shot && !this.lit && !this.picks.list.length ? shot.marks : []),
+      ...(shot && !lit && !isAsking ? shot.marks : []),
       ...this.picks.marks(),
       ...(this.tool?.marks?.() ?? []),
       ...(this.shownLayout.marks ?? []),

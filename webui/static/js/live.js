@@ -13,6 +13,7 @@ import { isRaised, offerCards, offerMarks, rulingsPanel } from "./rulings.js";
 import { selectionCard } from "./selection.js";
 import { firstStep, setupLayout } from "./steps.js";
 import { Tracer } from "./terrain.js";
+import { followThePhone } from "./view/buttons.js";
 
 const TABS = ["rulings", "armies", "terrain", "camera", "more"];
 const POLL_MS = 500;
@@ -32,6 +33,7 @@ export class LiveBoard extends Board {
     if (this.status.game !== this.id) throw new Refusal("Another game is open now. Resume this one from the list.");
     await this.refresh();
     guarded(findCameras)(this);
+    followThePhone(this);
     this.#poll();
     return this.element;
   }

@@ -89,13 +89,14 @@ export class Overlay {
       const text = isName && mark.kind === "label" ? `${sideSign(mark.tone)} ${shortened(mark.label)}` : mark.label;
       const size = usual * (mark.rank < 2 ? 1.25 : 1);
       const half = [(widthOf(text) / 2 + 0.25) * size, size * 0.65];
-      const reach = mark.kind === "terrain" ? 10 : isName || mark.label === "?" ? 2.6 * usual : 85;
-      return { mark, text, size, half, reach, needed: !isName, anchor: viewport.onScreen(mark.at) };
+      const isSlight = mark.kind === "terrain" || mark.label === "?";
+      const [reach, order] = isSlight ? [10, 2] : isName ? [3 * usual, 1] : [85, 0];
+      return { mark, text, size, half, reach, order, needed: !order, anchor: viewport.onScreen(mark.at) };
     });
-    wanted.sort((a, b) => b.needed - a.needed);
+    wanted.sort((a, b) => a.order - b.order);
     this.placed = placed(wanted, this.#obstacles(), covered, viewport.screen);
-    const leader = ({ mark, at, half, anchor }) =>
-      mark.kind !== "terrain" &&
+    const leader = ({ mark, at, half, anchor, order }) =>
+      order < 2 &&
       !touches(boxAt(at, half), boxAt(anchor, [4, 4])) &&
       svg("line", { class: mark.tone, x1: at[0], y1: at[1], x2: anchor[0], y2: anchor[1] });
     const drawn = ({ mark, text, at, size, half }) => [

@@ -127,7 +127,8 @@ export class Picks {
       if (asked !== this.asked || board.stage.press) return;
       const plain = this.question.question === "sight";
       const ends = this.list.flatMap((pick) => (isPoint(pick) ? [pick] : this.models(pick).map(centreOf)));
-      board.revealAnswer([...ends, ...this.marks().flatMap((mark) => (plain ? [] : mark.rings[0]))], { plain });
+      const drawn = plain ? [] : (this.answer?.marks.flatMap((mark) => mark.rings[0]) ?? []);
+      if (drawn.length || ends.length) board.revealAnswer(drawn.length ? drawn : ends, { plain });
     };
     setTimeout(show, DOUBLE_MS - (performance.now() - (this.tapped?.ms ?? -DOUBLE_MS)));
   }

@@ -11,7 +11,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const HELP = "The table. Arrow keys move the crosshair, Shift finely; Enter taps; plus and minus zoom; Escape clears.";
 
 export class Stage {
-  /** `owner` has tap(point), reframed(), wantsLoupe and grab(point), which may return a drag's {move, end}. */
+  /** `owner` has gist, tap(point), reframed(), wantsLoupe and grab(point), which may return a drag's {move, end}. */
   constructor(owner) {
     this.owner = owner;
     this.photo = svg("image", { class: "photo", preserveAspectRatio: "none" });
@@ -92,7 +92,7 @@ export class Stage {
   /** The boxes of whatever floats over the picture. */
   get covered() {
     const { left, top } = this.frame.getBoundingClientRect();
-    const boxes = [this.hint, this.tools].map((element) => element.getBoundingClientRect()).filter((box) => box.width);
+    const boxes = [this.hint, this.tools, this.owner.gist].map((element) => element.getBoundingClientRect()).filter((box) => box.width);
     return boxes.map((box) => [box.left - left, box.top - top, box.right - left, box.bottom - top]);
   }
 

@@ -11,6 +11,9 @@ const turnKey = (board) => `turn of ${board.id}`;
 /** @param {any} board */
 export const storedTurn = (board) => Number(localStorage.getItem(turnKey(board))) || 0;
 
+/** @param {any} board */
+export const isMapStored = (board) => localStorage.getItem(`view of ${board.id}`) === "map";
+
 /**
  * It is turned to lie along the screen, and turned back afterwards.
  * @param {any} board
@@ -22,6 +25,17 @@ function giveScreen(board, whole) {
   board.element.classList.toggle("whole", whole);
   stage.turnTo(whole ? stage.viewport.quarters + Number(across) : storedTurn(board));
   board.draw();
+}
+
+/**
+ * A phone that is laid on its side during play gives the table its screen.
+ * @param {any} board
+ */
+export function followThePhone(board) {
+  const lying = matchMedia("(max-height: 500px) and (min-width: 560px)");
+  const follow = () => board.scene.playing && !board.tool && giveScreen(board, lying.matches);
+  lying.addEventListener("change", follow, { signal: board.ending.signal });
+  if (lying.matches) follow();
 }
 
 /** @param {any} board */
@@ -37,6 +51,7 @@ export function viewButtons(board) {
   }
   function switchView() {
     board.asMap = !board.asMap;
+    if (board.scene.playing) localStorage.setItem(`view of ${board.id}`, board.asMap ? "map" : "photo");
     return board.refresh();
   }
   if (!board.scene.picture) return [];
