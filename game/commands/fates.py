@@ -1,25 +1,30 @@
-"""Commands that say what became of a model: it died, got into a transport, or is still there."""
+"""Commands that say what became of a model or a formation: it died, got into a transport, is still there, broke or rallied."""
 
 from __future__ import annotations
 
 import math
+from typing import Annotated, ClassVar
 
 import shapely
 from pydantic import Field
 
-from game.commands.base import Command, Outcome, models_named, rejudged
+from game.commands.base import Command, Outcome, edited, group_named, models_named, rejudged, with_groups
 from game.state import casualties, turns
 from game.state.following import after_moves
 from game.state.judging import judged
+from game.state.names import namer
 from game.state.readings import mildest
-from game.state.state import State
+from game.state.state import Note, State
 from rules.errors import InputError
 from rules.findings import listed
-from rules.table.file import Action, Id, Model, Point
+from rules.system import ask
+from rules.table.file import Action, Group, Id, Model, Point
 from vision.view import View
 
 _ON_ITS_WAY_CM = 5.0  # a carrier that passed this near picked the model up where it stood
 _MOST_MOVES, _USUAL_SPEED_CM = 3, 15.0
+# What the dice decided is kept among the activation's notes, where a review shows it and an undo takes it back.
+_SETTLED, _LONGEST_NOTE = "The assault was settled. ", 2000
 
 
 def _parked(state: State, dead: list[Model]) -> State:
@@ -155,4 +160,100 @@ class Embark(Command):
         ), f"{listed(self.models)} embarked in {listed(dict.fromkeys(carriers))}"
 
 
-COMMANDS: dict[str, type[Command]] = {"kill": Kill, "restore": Restore, "bail-out": BailOut, "embark": Embark}
+def _noted(state: State, text: str) -> State:
+    return state.but(notes=[*state.notes, Note(text=namer(state)(text)[:_LONGEST_NOTE])])
+
+
+def _broken(group: Group) -> Group:
+    return group.model_copy(update={"traits": list(dict.fromkeys([*group.traits, "broken"])), "blast_markers": 0})
+
+
+def settlement(state: State) -> str | None:
+    """How the assault on show ended, once players have applied its result."""
+    return next((note.text.removeprefix(_SETTLED) for note in state.notes if note.text.startswith(_SETTLED)), None)
+
+
+class Settle(Command):
+    """Applies what `assault-result` answered. A formation that its new `blast_markers` break is marked so too."""
+
+    text: Annotated[str, Field(max_length=1000)] = ""
+    broken: list[Id] = Field(default_factory=list)
+    destroyed: list[Id] = Field(default_factory=list)
+    blast_markers: dict[Id, Annotated[int, Field(ge=0, le=500)]] = Field(default_factory=dict)
+
+    def _marked(self, state: State, name: str, count: int) -> tuple[State, str]:
+        group, told = group_named(state, name), ask(state.position, "blast-markers", [name], {"kills": count})
+        if "broken" in group.traits:
+            return state, told.text
+        marked = _broken(group) if told.details["broken"] else edited(group, {"blast_markers": told.details["blast_markers"]})
+        return with_groups(state, marked), told.text
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        if "assault-result" not in state.system.questions:
+            raise InputError(f"'{state.rules.name}' has no rules for settling an assault; write a note instead.")
+        if settlement(state) is not None:
+            return state, "That assault was settled already"
+        sentences = [self.text]
+        for name, count in self.blast_markers.items():
+            if count and state.position.members[group_named(state, name).id]:
+                state, sentence = self._marked(state, name, count)
+                sentences.append(sentence)
+        state = with_groups(state, *(_broken(group_named(state, name)) for name in self.broken))
+        doomed = [group_named(state, name).id for name in self.destroyed]
+        if dead := [m.id for m in state.table.models if m.group in doomed and (m.is_standing or m.aboard or m.missing)]:
+            state = Kill(models=dead).apply(state, view)[0]
+        sentences += [f"{name} is broken." for name in self.broken] + [f"{name} is destroyed." for name in doomed]
+        return _noted(state, _SETTLED + " ".join(filter(None, sentences))), "The assault was settled"
+
+
+def _rally_note(state: State, group: str, passed: bool) -> str:
+    return f"{group} {'rallied' if passed else 'failed to rally'} in turn {state.turn}."
+
+
+def rally_results(state: State) -> dict[str, bool]:
+    """Whether each formation that has tested in this turn passed."""
+    written, named = {note.text for note in state.notes}, namer(state)
+    groups = state.position.groups if written else ()
+    return {group: passed for group in groups for passed in (True, False) if named(_rally_note(state, group, passed)) in written}
+
+
+def _scored_before_rallying(state: State) -> State:
+    """A scenario that scores every turn does so first."""
+    state = turns.closed(state)
+    if not (state.table.objectives and state.rules.scenario) or any(score["turn"] == state.turn for score in state.scores):
+        return state
+    details = ask(state.position, "objectives", []).details
+    return state.but(scores=[*state.scores, {"turn": state.turn} | details]) if details["every_turn"] else state
+
+
+class Rally(Command):
+    """A formation's test in the end phase."""
+
+    event: ClassVar[str] = "action"
+    group: Id
+    passed: bool
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        group, text = group_named(state, self.group), _rally_note(state, self.group, self.passed)
+        if rally_results(state).get(group.id) in (True, self.passed):
+            return state, f"{group.id} has tested in this turn already"
+        tests = {test["group"]: test for test in ask(state.position, "rally", []).details["rally"]}
+        if group.id not in tests:
+            raise InputError(f"{group.id} is not broken and has no blast markers, so it need not rally.")
+        failed = namer(state)(_rally_note(state, group.id, False))
+        state = _scored_before_rallying(state).but(notes=[note for note in state.notes if note.text != failed])
+        if self.passed:
+            traits = ["rallied" if trait == "broken" else trait for trait in group.traits]
+            changes = {"traits": list(dict.fromkeys(traits)), "blast_markers": tests[group.id]["blast_markers_if_passed"]}
+            state = with_groups(state, edited(group, changes))
+        return _noted(state, text), text.removesuffix(".")
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "kill": Kill,
+    "restore": Restore,
+    "bail-out": BailOut,
+    "embark": Embark,
+    "settle": Settle,
+    "rally": Rally,
+}

@@ -9,6 +9,7 @@ from pydantic import Field
 from game.commands.base import Command, Outcome, group_named, rejudged
 from game.state import turns
 from game.state.judging import judged
+from game.state.readings import mildest
 from game.state.state import State
 from rules.errors import InputError, suggestion
 from rules.mechanics.pairing import in_place_of
@@ -120,6 +121,26 @@ class NotAMove(Command):
         return judged(state.but(knocks=state.knocks | knocked)), f"{self.group} was only nudged"
 
 
+class AMove(Command):
+    """What was taken for a nudge was the group's activation, or more of the action that it is making."""
+
+    event: ClassVar[str] = "action"
+    group: Id
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        group = group_named(state, self.group).id
+        start = {model.id: state.knocks[model.id] for model in state.position.members[group] if model.id in state.knocks}
+        if not start:
+            return state, f"{group} has not been nudged"
+        state = _answered(state, group).but(knocks={name: at for name, at in state.knocks.items() if name not in start})
+        if state.open and (number := _last_of(state, group)) is not None:
+            action = state.actions[number]
+            longer = action.model_copy(update={"start": start | action.start})
+            return rejudged(state.but(actions=[longer if a is action else a for a in state.actions])), f"{group} moved on"
+        action = mildest(state, Action(kind="move", group=group, start=start))
+        return judged(turns.with_further(state, action)), f"{group}: {action.kind}"
+
+
 class OtherGroup(Command):
     """The bases that moved belong to `really`, and those that were taken for its own are the other group's."""
 
@@ -188,6 +209,7 @@ COMMANDS: dict[str, type[Command]] = {
     "act": Act,
     "agree": Agree,
     "not-a-move": NotAMove,
+    "a-move": AMove,
     "other-group": OtherGroup,
     "next-turn": NextTurn,
     "turn": SetTurn,

@@ -10,6 +10,7 @@ from game.live.referee import Referee
 from game.state.state import State
 from game.storage.files import StorageError
 from rules.errors import InputError
+from rules.reading import ruleset_values
 
 SCRATCH = "photo"  # its id, wherever a game's is wanted
 
@@ -33,6 +34,12 @@ class Scratch:
             shutil.rmtree(self._folder, ignore_errors=True)
             self._referee = Referee(self._folder, lambda: state)
             return self._referee
+
+    def play_by(self, ruleset: str) -> str:
+        values = ruleset_values(ruleset)
+        return self.referee.change(
+            "corrected", lambda state: (state.but(ruleset=values).with_table(ruleset=ruleset), "The rules were changed")
+        )
 
     def move_to(self, folder: Path) -> None:
         with self._lock:

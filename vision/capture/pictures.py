@@ -1,4 +1,4 @@
-"""Opens a photo in any format that phones and webcams save, the right way up."""
+"""Opens a photo in any format that phones and webcams save, the right way up, and cuts a piece out of one."""
 
 from __future__ import annotations
 
@@ -33,6 +33,16 @@ class Picture:
     @property
     def size_wh(self) -> tuple[int, int]:
         return self.rgb.shape[1], self.rgb.shape[0]
+
+
+def thumbnail(picture: Picture, ring_px: np.ndarray, side_px: int = 240) -> bytes:
+    """A square JPEG of what stands in a ring of (N, 2) pixels, with the ring drawn and room above it for a figure."""
+    low, high = ring_px.min(0), ring_px.max(0)
+    across = max(2.4 * float((high - low).max()), 48)
+    zoom, corner = side_px / across, (low + high) / 2 - (across / 2, across * 0.6)
+    rgb = cv2.warpAffine(picture.rgb, np.c_[np.eye(2), -corner] * zoom, (side_px, side_px), flags=cv2.INTER_CUBIC)
+    cv2.polylines(rgb, [((ring_px - corner) * zoom).round().astype(np.int32)], True, (255, 215, 50), 2, cv2.LINE_AA)
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
 def _decode(source: Path | IO[bytes], name: str) -> Picture:

@@ -41,6 +41,23 @@ def _vanished(state: State, group: str, gone: list[Model]) -> Json:
     return _offer("vanished", f"{len(gone)} of {group} left the table.", answers, gone, places) | {"can_embark": all(reachable)}
 
 
+def _doubtful(models: list[Model]) -> Json:
+    names, several = [model.id for model in models], len(models) > 1
+    answers: list[tuple[str, Json]] = [
+        ("They are models" if several else "It is a model", {"do": "edit", "models": names, "set": {"doubtful": False}}),
+        ("Not models" if several else "Not a model", {"do": "remove", "models": names}),
+    ]
+    text = f"Are these {len(names)} models?" if several else "Is this a model?"
+    return _offer("doubtful", text, answers, models, [model.centre for model in models])
+
+
+def _of_objectives(state: State) -> Iterator[Json]:
+    for objective in (objective for objective in state.table.objectives if objective.disputed):
+        answers = [(side.capitalize(), {"do": "hold", "id": objective.id, "side": side}) for side in state.position.sides]
+        text = f"Whether {objective.id} changed hands is too close to call. Who holds it?"
+        yield _offer("objective", text, answers, at=[(objective.x_cm, objective.y_cm)])
+
+
 def _of_models(state: State) -> Iterator[Json]:
     answers: list[tuple[str, Json]]
     lost = [model for model in state.table.models if model.missing and model.id in state.last_seen]
@@ -53,18 +70,7 @@ def _of_models(state: State) -> Iterator[Json]:
             text = f"{len(riders)} of {group} were aboard a transport that was destroyed."
             yield _offer("passengers", text, answers, riders, [state.last_seen[name] for name in names])
     if doubtful := [model for model in state.position.standing if model.doubtful]:
-        names, several = [model.id for model in doubtful], len(doubtful) > 1
-        answers = [
-            ("They are models" if several else "It is a model", {"do": "edit", "models": names, "set": {"doubtful": False}}),
-            ("Not models" if several else "Not a model", {"do": "remove", "models": names}),
-        ]
-        yield _offer(
-            "doubtful",
-            f"Are these {len(names)} models?" if several else "Is this a model?",
-            answers,
-            doubtful,
-            [m.centre for m in doubtful],
-        )
+        yield _doubtful(doubtful) | {"each": [_doubtful([model]) for model in doubtful]}
     if spare := state.spare:
         text = f"{len(spare)} {'bases belong' if spare[1:] else 'base belongs'} to no group."
         answers = [("Add to the nearest group", {"do": "adopt"}), ("Ignore", {"do": "remove", "spare": True})]
@@ -92,7 +98,7 @@ def _of_the_table(state: State) -> Iterator[Json]:
 
 def offers_json(state: State, fault: Fault | None = None) -> list[Json]:
     """`fault` is why the newest picture was not used."""
-    named, offers = namer(state), [*_of_the_table(state), *_of_models(state)]
+    named, offers = namer(state), [*_of_the_table(state), *_of_models(state), *_of_objectives(state)]
     if doubt := state.doubt:
         members = state.position.members[doubt.group]
         offers.insert(

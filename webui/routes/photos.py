@@ -1,4 +1,4 @@
-"""Routes that take pictures in: a game's photos and cameras, and the photo that is measured with no game."""
+"""Routes for pictures: a game's photos and cameras, parts of the one on show, and the photo that is measured with no game."""
 
 from __future__ import annotations
 
@@ -6,21 +6,25 @@ import contextlib
 from functools import partial
 from typing import Annotated
 
-from flask import Blueprint, request
+import numpy as np
+import shapely
+from flask import Blueprint, Response, request
 from pydantic import Field
 
 from game.commands import perform
+from game.commands.base import models_named
 from game.live.referee import Taken, new_game
 from game.live.scratch import SCRATCH
 from game.state.names import namer
 from game.storage.record import Json
-from rules.errors import InputError
+from rules.errors import InputError, NotFoundError
 from rules.reading import position_from
-from rules.table.file import Table
+from rules.table.file import Id, Point, Table
 from rules.table.schema import Strict
-from vision.capture.pictures import read_picture
+from vision.capture.pictures import read_picture, thumbnail
 from vision.capture.sources import open_camera
-from webui.routes.requests import body_as, services, upload
+from vision.detection.pieces import piece_at
+from webui.routes.requests import body_as, moment, services, upload
 
 routes = Blueprint("photos", __name__)
 
@@ -28,6 +32,14 @@ routes = Blueprint("photos", __name__)
 class _Camera(Strict):
     number: int | None = None
     second: int | None = None
+
+
+class _Tap(Strict):
+    at: Point
+
+
+class _Rules(Strict):
+    ruleset: Id
 
 
 class _Keep(Strict):
@@ -49,6 +61,27 @@ def take_photo(game: str) -> Json:
     return {"text": namer(referee.state)(text or ("The view was added" if taken.also else "Nothing has moved"))}
 
 
+@routes.get("/games/<game>/crop")
+def crop(game: str) -> Response:
+    now = moment(game)
+    (model,) = models_named(now.state, [request.args.get("model", "")])
+    if not (now.view and model.x_cm is not None and now.view.camera.sees(np.array(model.centre), z_cm=model.z_cm)):
+        raise NotFoundError("That model is not in the picture on show.")
+    ring_cm = shapely.get_coordinates(now.state.position.shape(model).outline(0.25))
+    jpeg = thumbnail(now.view.picture, now.view.camera.px_from_table_cm(ring_cm, z_cm=model.z_cm))
+    kept = {"Cache-Control": "private, max-age=600"} if request.args.get("stamp") == now.stamp else {}
+    return Response(jpeg, mimetype="image/jpeg", headers=kept)
+
+
+@routes.post("/games/<game>/piece")
+def propose_terrain(game: str) -> Json:
+    at, now = body_as(_Tap).at, moment(game)
+    if now.view is None:
+        raise InputError("Terrain is found in the picture, so set up the camera first.")
+    outline = piece_at(now.view, np.array(at))
+    return {"outline_cm": None if outline is None else outline.round(2).tolist()}
+
+
 @routes.post("/photo")
 def measure_a_photo() -> tuple[Json, int]:
     picture = read_picture(upload().stream, "That file")
@@ -57,6 +90,12 @@ def measure_a_photo() -> tuple[Json, int]:
     with contextlib.suppress(InputError):  # few photos show strips, and its scene says so
         referee.see(picture)
     return {"id": SCRATCH}, 201
+
+
+@routes.post("/photo/rules")
+def choose_rules() -> Json:
+    ruleset = services().rulesets.source(body_as(_Rules).ruleset)
+    return {"text": services().host.scratch.play_by(ruleset)}
 
 
 @routes.post("/photo/keep")

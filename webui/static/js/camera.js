@@ -1,12 +1,18 @@
 // The Strips and Camera tabs: printing, choosing a camera or a photo, and how well the table is seen.
 
-import { address, get, post, upload } from "./api.js";
+import { address, get, post } from "./api.js";
 import { button, card, chip, folded, heading, html, link, para, primary, quiet, row, svg, toast, toned } from "./dom.js";
-import { askLength, chooseFile } from "./forms.js";
+import { askLength, dialog, lengthField } from "./forms.js";
 import { line } from "./overlay.js";
+import { askKnownBase, askRectangle, calibrate, pixelOf, showPhoto } from "./photo/known.js";
+import { addPhoto, isHandheld, viewButton } from "./photo/sending.js";
 import { collectPoints } from "./tools.js";
+import { isAboutTheTable, offerCard } from "./turn/offers.js";
+
+export { isHandheld };
 
 const CORNERS = ["near left", "near right", "far right", "far left"];
+const WAYS = { strips: "the strips", corners: "the corners", bases: "known bases", rectangle: "a rectangle of known size" };
 const pdf = (label, query, more = {}) =>
   link(label, address(`strips.pdf?${new URLSearchParams(query)}`), { target: "_blank", ...more });
 
@@ -45,57 +51,84 @@ export function stripsPanel() {
       steps.map((text) => html("li", {}, text)),
     ),
     diagram(),
-    quiet("No printer? Go on, and tap the table's corners instead. Error bars are then wider."),
+    quiet("No printer? Go on, and tap a model whose base you know, or the table's corners. Error bars are then wider."),
   ];
 }
 
 export function photoButton(board, label, more = {}) {
-  const take = (file) => board.busy("Measuring the photo…", async () => toast((await upload(board.path("photo"), file)).text));
-  return button(label, () => chooseFile({ accept: "image/*,.heic", ...more }, take), {
-    class: more.capture ? "primary grow" : "",
-  });
+  return button(label, () => addPhoto(board, {}, more), { class: more.capture ? "primary grow" : "" });
 }
-
-export const isHandheld = () => matchMedia("(pointer: coarse)").matches;
 
 export async function findCameras(board) {
   board.cameras = (await get("cameras")).cameras;
   board.draw();
 }
 
+/** The numbers of the cameras in use. Two of one make have the same name, so this page's own choice comes first. */
+function camerasInUse({ cameras = [], status, chosenCameras = [] }) {
+  const free = [...cameras].sort((a, b) => chosenCameras.includes(b.number) - chosenCameras.includes(a.number));
+  return (status.sources ?? []).flatMap(({ name }) => {
+    const index = free.findIndex((camera) => camera.name === name);
+    return index < 0 ? [] : free.splice(index, 1)[0].number;
+  });
+}
+
 function sourceRow(board) {
   const { cameras = [], status } = board;
-  const use = async (number) => (await post(board.path("camera"), { number }), board.draw());
-  const named = status.source && !cameras.some((camera) => camera.name === status.source);
+  const inUse = camerasInUse(board);
+  async function use(numbers) {
+    board.status = await post(board.path("camera"), { number: numbers[0] ?? null, second: numbers[1] ?? null });
+    board.chosenCameras = numbers;
+    board.draw();
+  }
+  const flip = (number) => use(inUse.includes(number) ? inUse.filter((other) => other !== number) : [number]);
+  const named = (status.sources ?? []).filter(({ name }) => !cameras.some((camera) => camera.name === name));
+  const spare = inUse.length === 1 ? cameras.filter(({ number }) => number !== inUse[0]) : [];
+  const troubled = status.sources?.length > 1 ? status.sources.filter((source) => source.trouble) : [];
   return [
     row(
-      named && chip(status.source, true, () => {}),
-      cameras.map(({ number, name }) => chip(name, name === status.source, () => use(name === status.source ? null : number))),
+      named.map(({ name }) => chip(name, true, () => {})),
+      cameras.map(({ number, name }) => chip(name, inUse.includes(number), () => flip(number))),
       isHandheld() && photoButton(board, "Take a photo", { capture: "environment" }),
       photoButton(board, "Upload a photo"),
-      !status.source &&
+      viewButton(board),
+      inUse.length < 2 &&
         button("Look for cameras", () =>
           findCameras(board).then(() => board.cameras.length || toast("No camera is plugged in.")),
         ),
     ),
+    spare.length && row(spare.map(({ number, name }) => button(`Add ${name} as a second camera`, () => use([...inUse, number])))),
+    troubled.map(({ name, trouble }) => quiet(`${name}: ${trouble}`)),
     !board.scene.picture &&
       quiet("Put the camera as high as you can, with the whole table in view. With photos, you take one after each move."),
   ];
 }
 
+function askSize(board, then = () => {}) {
+  const { width_cm, depth_cm } = board.scene;
+  const sides = [lengthField("Long side", width_cm, board.unit, { required: true })];
+  sides.push(lengthField("Short side", depth_cm, board.unit, { required: true }));
+  dialog("The table's size", row(sides), "Save", async () => {
+    const [width, depth] = sides.map((side) => side.read());
+    await board.busy("Measuring…", () => board.send({ do: "size", width_cm: width, depth_cm: depth }));
+    await then();
+  });
+}
+
 async function tapCorners(board) {
-  board.asMap = false;
-  await board.refresh();
+  if (!board.scene.width_cm) return askSize(board, () => pickCorners(board));
+  await pickCorners(board);
+}
+
+async function pickCorners(board) {
+  await showPhoto(board);
   collectPoints(board, {
     title: "The table's corners",
     hints: CORNERS.map((corner) => `Tap the ${corner} corner of the table.`),
     count: 4,
     inPicture: true,
     marks: (points) => (points.length > 1 ? [line("sight", points, { inPicture: true })] : []),
-    done: (points) =>
-      board.busy("Measuring…", () =>
-        board.send({ do: "corners", pixels: points.map((point) => point.map((value) => value - 0.5)) }),
-      ),
+    done: (points) => calibrate(board, { do: "corners", pixels: points.map(pixelOf) }),
   });
 }
 
@@ -108,19 +141,28 @@ function checkDistance(board) {
   collectPoints(board, { title: "Check one distance", hints, count: 2, done: ask });
 }
 
+/** What is in question about the table's size, or why the newest picture changed nothing. */
+export function tableOffers(board) {
+  const resize = (offer) => offer.kind !== "picture" && button("Another size…", () => askSize(board));
+  return board.scene.offers.filter(isAboutTheTable).map((offer) => offerCard(board, offer, resize(offer)));
+}
+
 function viewCard(board) {
-  const { calibration, by_corners } = board.scene;
+  const { calibration, calibrated_by, offers } = board.scene;
   if (!calibration) return null;
   const badge = ([letter, tags]) =>
     html("span", { class: `badge ${["violation", "too-close", "ok"][tags]}` }, `${letter} ${["✕", "½", "✓"][tags]}`);
+  const doubted = offers.some((offer) => ["width", "depth"].includes(offer.kind));
+  const laid = calibrated_by === "strips" && Object.values(calibration.strips ?? {}).some(Boolean);
   return card(
-    calibration.trouble ? "violation" : "ok",
+    calibration.trouble ? "violation" : doubted ? "too-close" : "ok",
     calibration.trouble
       ? para(toned("", "✕ Not calibrated. "), calibration.trouble)
-      : toned("", `✓ Calibrated by the ${by_corners ? "corners" : "strips"}`),
-    calibration.strips && !by_corners && row(Object.entries(calibration.strips).map(badge)),
+      : toned("", doubted ? "? The strips and the table's size disagree" : `✓ Calibrated by ${WAYS[calibrated_by]}`),
+    laid && row(Object.entries(calibration.strips).map(badge)),
     calibration.error_cm && para(`Expect gaps to about ± ${board.say(calibration.error_cm, 2)}.`),
-    calibration.advice.length &&
+    !doubted &&
+      calibration.advice.length &&
       html(
         "ul",
         {},
@@ -135,17 +177,24 @@ export const stripMarks = ({ calibration }, asMap) =>
 export function cameraPanel(board) {
   const { scene, projection } = board;
   const tagMm = Math.min(Math.max(Math.ceil((scene.calibration?.smallest_tag_cm ?? 3) * 10), 10), 120);
-  const useStrips = () => board.busy("Measuring…", () => board.send({ do: "corners", pixels: [] }));
+  const useStrips = () => calibrate(board, { do: "corners", pixels: [] });
+  const bySizes = ["bases", "rectangle"].includes(scene.calibrated_by);
+  const adding = Boolean(projection) && bySizes;
   return [
+    tableOffers(board),
     heading("Where pictures come from"),
     sourceRow(board),
     viewCard(board),
     !scene.playing &&
       scene.picture &&
       row(
+        (projection ? button : primary)(adding ? "Add a known base…" : "Tap a known base…", () => askKnownBase(board, { adding })),
+        adding && button("Start again…", () => askKnownBase(board)),
+        button("A card, sheet or tile…", () => askRectangle(board)),
+        button("Tap the corners…", () => tapCorners(board)),
+        scene.calibrated_by !== "strips" && button("Use the strips", useStrips),
         projection && button("Check one distance…", () => checkDistance(board)),
-        (projection ? button : primary)("Tap the corners…", () => tapCorners(board)),
-        scene.by_corners && button("Use the strips", useStrips),
+        !bySizes && button("The table's size…", () => askSize(board)),
       ),
     projection &&
       folded(

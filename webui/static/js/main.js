@@ -1,8 +1,9 @@
-// Shows the screen that the address names: the list of games, a live game, or a review.
+// Shows the screen that the address names: the list of games, a live game, a review, or a photo that is measured alone.
 
 import { Refusal, fill, html, link, para, primary, row } from "./dom.js";
 import { home } from "./home.js";
 import { LiveBoard } from "./live.js";
+import { PhotoBoard } from "./photo/screen.js";
 import { ReviewBoard } from "./review.js";
 
 const app = document.getElementById("app");
@@ -13,7 +14,7 @@ async function route() {
   document.querySelectorAll("dialog").forEach((open) => open.close());
   const hash = location.hash;
   const [, screen, game, snapshot] = hash.split("/");
-  const Board = game && { game: LiveBoard, review: ReviewBoard }[screen];
+  const Board = screen === "photo" ? PhotoBoard : game && { game: LiveBoard, review: ReviewBoard }[screen];
   try {
     board = Board && new Board(decodeURIComponent(game));
     const element = await (board ? board.start(Number(snapshot) || 0) : home());

@@ -1,10 +1,13 @@
-// The Terrain tab: tap around a piece, then say what it is.
+// The Terrain tab: tap a piece for its outline, or tap around it, then say what it is.
 
+import { post } from "./api.js";
 import { saveButton } from "./armies.js";
-import { button, card, choice, field, heading, html, icon, para, quiet, row, titled, words } from "./dom.js";
+import { tableOffers } from "./camera.js";
+import { Refusal, button, card, choice, field, heading, html, icon, para, quiet, row, titled, words } from "./dom.js";
 import { dialog, lengthField } from "./forms.js";
 import { dot, line } from "./overlay.js";
-import { distance } from "./projection.js";
+import { cornerAt, cornerDrag, outlineMarks, withCorner } from "./photo/outline.js";
+import { distance, gapTo, seeming } from "./projection.js";
 
 const USUAL_KINDS = ["hill", "woods", "ruins", "building", "wall", "marsh"];
 
@@ -23,6 +26,20 @@ function askHeights(board, title, piece, save) {
   height.input.select();
 }
 
+function editPiece(board, piece) {
+  const height = lengthField("Height", piece.height_cm, board.unit);
+  const floor = lengthField("Models stand at", piece.floor_cm, board.unit);
+  const kinds = [...new Set([piece.kind, ...board.scene.rules.terrain])].sort().map((kind) => [kind, words(kind)]);
+  const kind = choice(kinds, piece.kind, (chosen) => (floor.hidden = chosen === "hill"));
+  floor.hidden = piece.kind === "hill";
+  kind.addEventListener("change", () => piece.kind === "hill" && (floor.input.value = "0"));
+  dialog(piece.id, [field("Kind", kind), row(height, floor)], "Save", () => {
+    const [height_cm, hill] = [height.read(), kind.value === "hill"];
+    if (hill && height_cm === null) throw new Refusal("Models on a hill are misplaced unless its height is right, so give it.");
+    return board.send({ do: "resize", id: piece.id, kind: kind.value, height_cm, floor_cm: (hill ? height_cm : floor.read()) ?? 0 });
+  });
+}
+
 /** Two taps go across a round piece. */
 function traced(points) {
   if (points.length !== 2) return points;
@@ -39,19 +56,55 @@ export class Tracer {
 
   points = [];
   exact = true;
+  #found = null; // {points, corners, adopted}: what the first of `points` proposed, with no corners until it is known
 
-  get hint() {
-    return this.points.length < 2
-      ? "Tap a piece's corners, or twice across a round one."
-      : "Tap more corners, or choose its kind.";
+  /** The proposal lapses at a second tap, unless a player has begun to adjust it. */
+  get #proposal() {
+    return this.#found?.points === this.points && this.points.length === 1 ? this.#found : null;
   }
 
-  tap({ cm }) {
+  get #corners() {
+    return this.#proposal?.corners ?? this.points;
+  }
+
+  get hint() {
+    const proposal = this.#proposal;
+    if (proposal?.adopted) return "Drag a corner. Tap to add one, or on one to drop it.";
+    if (proposal?.corners) return "Choose its kind, or drag a corner.";
+    return ["Tap a piece, or its first corner.", "Tap its next corner, or across a round one."][this.points.length] ??
+      "Tap more corners, or choose its kind.";
+  }
+
+  async tap({ point, cm }) {
+    const [{ board }, proposal] = [this, this.#proposal];
+    if (proposal?.adopted) {
+      const [{ corners }, index] = [proposal, cornerAt(board, proposal.corners, point, 10)];
+      proposal.corners = index < 0 ? withCorner(corners, cm) : corners.filter((_, other) => other !== index || corners.length < 4);
+      return board.draw();
+    }
     this.points.push(cm);
-    this.board.draw();
+    if (this.points.length > 1) return board.draw();
+    const found = (this.#found = { points: this.points, waiting: true });
+    board.draw();
+    try {
+      found.corners = (await post(board.path("piece"), { at: cm })).outline_cm;
+    } finally {
+      found.waiting = false;
+      if (this.#proposal === found) board.draw();
+    }
+  }
+
+  grab(point) {
+    const [{ board }, proposal] = [this, this.#proposal];
+    return cornerDrag(board, this.#corners, point, (corners) => {
+      if (proposal?.corners) Object.assign(proposal, { corners, adopted: true });
+      else this.points = corners;
+      board.draw();
+    });
   }
 
   marks() {
+    if (this.#proposal?.corners) return outlineMarks(this.#corners);
     return [
       ...this.points.map((point) => dot(point)),
       ...(this.points.length > 1 ? [line("range", traced(this.points), { closed: true })] : []),
@@ -63,7 +116,9 @@ export class Tracer {
     const { board } = this;
     const like = board.scene.terrain.findLast((piece) => piece.kind === kind);
     const save = async (heights) => {
-      await board.send({ do: "trace", kind, outline_cm: this.points, ...heights });
+      // Taps are taken to be on the piece's floor, and a proposal is on the ground.
+      const outline_cm = this.#proposal?.corners?.map((at) => seeming(board.scene.camera, at, heights.floor_cm ?? 0));
+      await board.send({ do: "trace", kind, outline_cm: outline_cm ?? this.points, ...heights });
       this.points = [];
       board.draw();
     };
@@ -73,15 +128,23 @@ export class Tracer {
 
   #entry(thing) {
     const { board } = this;
-    const resize = (heights) => board.send({ do: "resize", id: thing.id, ...heights });
     const facts = [
+      thing.kind,
       thing.height_cm === null ? "no height" : `${board.say(thing.height_cm)} high`,
       thing.floor_cm && `floor ${board.say(thing.floor_cm)}`,
     ];
     const label = [html("b", {}, thing.id), thing.kind && html("span", { class: "quiet" }, facts.filter(Boolean).join(" · "))];
-    const open = () => (thing.kind ? askHeights(board, thing.id, thing, resize) : board.reveal([[thing.x_cm, thing.y_cm]]));
+    const open = () => (thing.kind ? editPiece(board, thing) : board.reveal([[thing.x_cm, thing.y_cm]]));
     const erase = icon("✕", `Remove ${thing.id}`, () => board.send({ do: "erase", id: thing.id }));
     return html("div", { class: "row middle tight" }, button(label, open, { class: "entry" }), erase);
+  }
+
+  get #advice() {
+    const proposal = this.#proposal;
+    if (proposal?.waiting) return "Looking for its outline…";
+    if (proposal?.corners) return "It should run where the piece meets the table. If it does, choose its kind.";
+    if (proposal) return "No outline was found there. Tap around it where it meets the table, or around a hill's top.";
+    return "Tap a piece for its outline. Or tap around it where it meets the table, or around a hill's top.";
   }
 
   content() {
@@ -89,31 +152,41 @@ export class Tracer {
     const { terrain, objectives, rules, playing } = board.scene;
     if (!board.projection) return para("Terrain is traced on the picture, so set up the camera first.");
     const others = rules.terrain.filter((kind) => !USUAL_KINDS.includes(kind)).sort();
-    const ready = { disabled: points.length < 2 };
+    const [proposal, ready] = [this.#proposal, this.#corners.length > 1];
     const more = choice([["", "Choose"], ...others.map((kind) => [kind, words(kind)])], "", (kind) => this.#add(kind));
     const objective = () => board.send({ do: "objective", at: this.points.pop() });
+    const tapped = proposal && !proposal.adopted && terrain.find((piece) => gapTo(piece.outline_cm, points[0]) === 0);
+    const adjust = () => ((proposal.adopted = true), board.reveal(proposal.corners), board.draw());
+    const change = () => (points.pop(), board.draw(), editPiece(board, tapped));
+    const setUp = !playing && !board.isPhoto;
     return [
+      tableOffers(board),
       card(
         "",
-        titled("Trace a piece", points.length && button("Take back a tap", () => (points.pop(), board.draw()))),
-        quiet("Tap around it where it meets the table, or around a hill's top. Then choose its kind."),
+        titled(
+          proposal?.corners ? "Is this its outline?" : "Trace a piece",
+          points.length && button(proposal?.corners ? "No" : "Take back a tap", () => (points.pop(), board.draw())),
+        ),
+        quiet(this.#advice),
         row(
           USUAL_KINDS.filter((kind) => rules.terrain.includes(kind)).map((kind) =>
-            button(words(kind), () => this.#add(kind), ready),
+            button(words(kind), () => this.#add(kind), { disabled: !ready }),
           ),
-          points.length === 1 && button("An objective", objective),
+          proposal?.corners && !proposal.adopted && button("Adjust…", adjust),
+          points.length === 1 && !proposal?.adopted && button("An objective", objective),
+          tapped && button(`Change ${tapped.id}…`, change),
         ),
-        points.length > 1 && field("Another kind", more),
+        ready && field("Another kind", more),
       ),
       (terrain.length || objectives.length) && [
         heading("On the table"),
         [...terrain, ...objectives].map((thing) => this.#entry(thing)),
       ],
       row(
-        terrain.length && saveButton(board, "Save this table…"),
-        !playing && button("No models are on it yet", () => board.send({ do: "empty-table" })),
+        terrain.length && !board.isPhoto && saveButton(board, "Save this table…"),
+        setUp && button("No models are on it yet", () => board.send({ do: "empty-table" })),
       ),
-      !playing && quiet("A picture of the table before deployment stops scenery being taken for models. It is optional."),
+      setUp && quiet("A picture of the table before deployment stops scenery being taken for models. It is optional."),
     ];
   }
 }

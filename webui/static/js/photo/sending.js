@@ -1,0 +1,97 @@
+// @ts-check
+// Takes or chooses a photo, and sends it with its progress shown.
+
+import { address } from "../api.js";
+import { Refusal, button, html, quiet, row, toast } from "../dom.js";
+import { chooseFile } from "../forms.js";
+import { shrunk } from "./shrink.js";
+
+/** @typedef {import("../turn/types.js").Board} Board */
+
+const MAX_UPLOAD_MB = 60;
+const SILENCE = "Tapeless does not answer; check that it is running on the laptop.";
+
+export const isHandheld = () => matchMedia("(pointer: coarse)").matches;
+
+/** Opens a phone's camera at once, and a laptop's file chooser. */
+export const capturing = () => (isHandheld() ? { capture: "environment" } : {});
+
+/**
+ * @param {(file: File) => unknown} take
+ * @param {object} [more] attributes of the file input
+ */
+export const choosePhoto = (take, more = {}) => chooseFile({ accept: "image/*,.heic", ...more }, take);
+
+/**
+ * Unlike `fetch`, this tells how much has gone.
+ * @param {string} path
+ * @param {FormData} body
+ * @param {(share: number) => void} tell
+ * @returns {Promise<any>}
+ */
+function posted(path, body, tell) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.upload.onprogress = ({ loaded, total }) => total && tell(loaded / total);
+    request.onloadend = () => {
+      if (request.response && request.status < 300) resolve(request.response);
+      else reject(new Refusal(request.response?.error ?? SILENCE));
+    };
+    request.open("POST", address(path));
+    request.responseType = "json";
+    request.send(body);
+  });
+}
+
+/**
+ * @param {string} path
+ * @param {File} file
+ * @param {Record<string, string>} [fields]
+ */
+export async function sendPhoto(path, file, fields = {}) {
+  const [words, bar] = [html("span", {}, "Preparing the photo…"), html("progress", { "aria-label": "The photo's progress" })];
+  const box = html("div", { class: "sending" }, words, bar);
+  document.body.append(box);
+  document.body.classList.add("is-sending");
+  try {
+    const [photo, body] = [await shrunk(file), new FormData()];
+    if (photo.size > MAX_UPLOAD_MB * 2 ** 20) throw new Refusal(`${file.name} is over ${MAX_UPLOAD_MB} MB; send a smaller file.`);
+    for (const [name, value] of Object.entries(fields)) body.append(name, value);
+    body.append("file", photo, file.name);
+    return await posted(path, body, (share) => {
+      words.textContent = share < 1 ? `Sending the photo: ${Math.floor(100 * share)}%` : "Measuring the photo…";
+      if (share < 1) bar.setAttribute("value", share);
+      else bar.removeAttribute("value");
+    });
+  } finally {
+    box.remove();
+    document.body.classList.toggle("is-sending", Boolean(document.querySelector(".sending")));
+  }
+}
+
+/**
+ * @param {Board} board
+ * @param {object} query
+ * @param {object} more attributes of the file input
+ */
+export function addPhoto(board, query, more) {
+  const send = async (/** @type {File} */ file) => toast((await sendPhoto(board.path("photo", query), file)).text);
+  choosePhoto((file) => board.busy("Measuring the photo…", () => send(file)), more);
+}
+
+/**
+ * Another photo of the position on show, from another side or close up. A review has no such button.
+ * @param {Board} board
+ * @param {string} [label]
+ */
+export const viewButton = (board, label = "Add a view") =>
+  board.snapshot === null && board.projection && button(label, () => addPhoto(board, { also: "" }, capturing()));
+
+/**
+ * For any card whose ruling is too close to call.
+ * @param {Board} board
+ */
+export function closeUpRow(board) {
+  const take = viewButton(board, "Take a close-up");
+  return take && row(take, quiet("From about 40 cm, with the bases and some ground in view."));
+}
