@@ -75,11 +75,11 @@ class Player:
                 self.press(button, exact=False)
             self.taps += 1
             chooser.value.set_files(file)
-        expect(self.page.locator(".stage.stale")).to_have_count(0)
+        expect(self.page.locator(".stage.stale, .sending")).to_have_count(0)
 
     @property
     def game(self) -> str:
-        return self.page.url.split("#/")[1].split("/")[1]
+        return self.page.url.split("#/")[1].split("/")[:2][-1]
 
     def scene(self) -> Any:
         return self.server.api(f"games/{self.game}/scene")

@@ -28,7 +28,8 @@ def _vanished(state: State, group: str, gone: list[Model]) -> Json:
     answers: list[tuple[str, Json]] = [("Destroyed", {"do": "kill", "models": names})]
     if any(piece.of in names for piece in state.table.scenery):
         answers.append(("They moved", {"do": "restore", "models": names, "moved": True}))
-        return _offer("vanished", f"{len(gone)} of {group} were set aside.", answers, gone, places) | {"can_embark": False}
+        text = f"{len(gone)} of {group} {'were' if gone[1:] else 'was'} set aside."
+        return _offer("vanished", text, answers, gone, places) | {"can_embark": False}
     reachable = [
         carriers_for(state, model, at) if "transport" not in model.traits else [] for model, at in zip(gone, places, strict=True)
     ]
@@ -67,7 +68,7 @@ def _of_models(state: State) -> Iterator[Json]:
         if riders := [model for model in lost if model.group == group and model.id in state.bailing]:
             names = [model.id for model in riders]
             answers = [("They got out", {"do": "bail-out", "models": names}), ("Destroyed", {"do": "kill", "models": names})]
-            text = f"{len(riders)} of {group} were aboard a transport that was destroyed."
+            text = f"{len(riders)} of {group} {'were' if riders[1:] else 'was'} aboard a transport that was destroyed."
             yield _offer("passengers", text, answers, riders, [state.last_seen[name] for name in names])
     if doubtful := [model for model in state.position.standing if model.doubtful]:
         yield _doubtful(doubtful) | {"each": [_doubtful([model]) for model in doubtful]}

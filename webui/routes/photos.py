@@ -16,10 +16,12 @@ from game.commands.base import models_named
 from game.live.referee import Taken, new_game
 from game.live.scratch import SCRATCH
 from game.state.names import namer
+from game.state.state import State
 from game.storage.record import Json
 from rules.errors import InputError, NotFoundError
 from rules.reading import position_from
-from rules.table.file import Id, Point, Table
+from rules.table.file import Id, Model, Point, Table
+from rules.table.footprints import footprint
 from rules.table.schema import Strict
 from vision.capture.pictures import read_picture, thumbnail
 from vision.capture.sources import open_camera
@@ -61,13 +63,22 @@ def take_photo(game: str) -> Json:
     return {"text": namer(referee.state)(text or ("The view was added" if taken.also else "Nothing has moved"))}
 
 
+def _cropped(state: State) -> Model | None:
+    """A base that belongs to no group, or a model where it stands or was last seen."""
+    if (number := request.args.get("spare", type=int)) is not None:
+        return dict(enumerate(state.spare)).get(number)
+    (model,) = models_named(state, [request.args.get("model", "")])
+    if model.x_cm is not None:
+        return model
+    return model.but(x_cm=at[0], y_cm=at[1]) if (at := state.last_seen.get(model.id)) else None
+
+
 @routes.get("/games/<game>/crop")
 def crop(game: str) -> Response:
-    now = moment(game)
-    (model,) = models_named(now.state, [request.args.get("model", "")])
-    if not (now.view and model.x_cm is not None and now.view.camera.sees(np.array(model.centre), z_cm=model.z_cm)):
+    model = _cropped((now := moment(game)).state)
+    if not (now.view and model and now.view.camera.sees(np.array(model.centre), z_cm=model.z_cm)):
         raise NotFoundError("That model is not in the picture on show.")
-    ring_cm = shapely.get_coordinates(now.state.position.shape(model).outline(0.25))
+    ring_cm = shapely.get_coordinates(footprint(model).outline(0.25))
     jpeg = thumbnail(now.view.picture, now.view.camera.px_from_table_cm(ring_cm, z_cm=model.z_cm))
     kept = {"Cache-Control": "private, max-age=600"} if request.args.get("stamp") == now.stamp else {}
     return Response(jpeg, mimetype="image/jpeg", headers=kept)

@@ -5,7 +5,7 @@ import { button, card, chip, folded, heading, html, link, para, primary, quiet, 
 import { askLength, dialog, lengthField } from "./forms.js";
 import { line } from "./overlay.js";
 import { askKnownBase, askRectangle, calibrate, pixelOf, showPhoto } from "./photo/known.js";
-import { addPhoto, isHandheld, viewButton } from "./photo/sending.js";
+import { addPhoto, choosePhoto, isHandheld, offersOf, sendPhoto, viewButton } from "./photo/sending.js";
 import { collectPoints } from "./tools.js";
 import { isAboutTheTable, offerCard } from "./turn/offers.js";
 
@@ -36,13 +36,35 @@ function diagram() {
   );
 }
 
-export function stripsPanel() {
+/** Goes on to the camera's step, asks for a photo if there is none, and starts another way to calibrate it. */
+function withoutStrips(board, start) {
+  board.tab = "camera";
+  board.draw();
+  if (board.scene.picture) return start(board);
+  choosePhoto(async (file) => {
+    const send = () => sendPhoto(board.path("photo"), file);
+    await board.busy("Measuring the photo…", send).catch((error) => {
+      if (!board.scene.picture) throw error; // a photo with no strips is refused, and still shown
+    });
+    if (!board.projection) await start(board);
+  });
+}
+
+export function stripsPanel(board) {
   const steps = [
     "Print three sheets at 100%, on matt paper, and cut out the six strips. A bank card must fit the outline.",
     "Lay A and B in the two corners of one long edge, flush with it. Lay the others near the far corners and the middle.",
     "Once the game has begun, you can lift them.",
   ];
   return [
+    card(
+      "",
+      quiet("No printer? Take the scale from a photo. Error bars are then wider."),
+      row(
+        button("By a model's base…", () => withoutStrips(board, askKnownBase)),
+        button("By the table's corners…", () => withoutStrips(board, tapCorners)),
+      ),
+    ),
     html("h2", {}, "Print and lay the strips"),
     row(pdf("Print on A4", { paper: "a4" }), pdf("Print on Letter", { paper: "letter" })),
     html(
@@ -51,7 +73,6 @@ export function stripsPanel() {
       steps.map((text) => html("li", {}, text)),
     ),
     diagram(),
-    quiet("No printer? Go on, and tap a model whose base you know, or the table's corners. Error bars are then wider."),
   ];
 }
 
@@ -144,7 +165,7 @@ function checkDistance(board) {
 /** What is in question about the table's size, or why the newest picture changed nothing. */
 export function tableOffers(board) {
   const resize = (offer) => offer.kind !== "picture" && button("Another size…", () => askSize(board));
-  return board.scene.offers.filter(isAboutTheTable).map((offer) => offerCard(board, offer, resize(offer)));
+  return offersOf(board).filter(isAboutTheTable).map((offer) => offerCard(board, offer, resize(offer)));
 }
 
 function viewCard(board) {

@@ -133,7 +133,7 @@ export class LiveBoard extends Board {
     const { scene, tab } = this;
     this.#showStatus();
     const panels = {
-      strips: stripsPanel,
+      strips: () => stripsPanel(this),
       camera: () => [
         cameraPanel(this),
         !scene.playing && !isHandheld() && folded("Use a phone", html("div", { class: "stack" }, sharing(this.kit))),

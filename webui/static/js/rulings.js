@@ -3,7 +3,7 @@
 import { button, card, chip, counted, field, folded, html, para, quiet, row, toned, words } from "./dom.js";
 import { dialog } from "./forms.js";
 import { line } from "./overlay.js";
-import { closeUpRow, viewButton } from "./photo/sending.js";
+import { closeUpRow, offersOf, viewButton } from "./photo/sending.js";
 import { answerCard } from "./questions.js";
 import { drawPath } from "./tools.js";
 import { actionCard, areMovesJudged, knockLines } from "./turn/actions.js";
@@ -79,7 +79,7 @@ function sortedFindings(board, findings) {
 
 export const findingList = (board, findings) => sortedFindings(board, findings);
 
-export const offerCards = (board) => board.scene.offers.map((offer) => offerCard(board, offer));
+export const offerCards = (board) => offersOf(board).map((offer) => offerCard(board, offer));
 
 export const offerMarks = (scene) =>
   scene.offers
@@ -99,7 +99,7 @@ export function rulingsPanel(board) {
   const assault = !ending && assaultCard(board);
   const actions = scene.actions.map((action) => actionCard(board, action)).reverse();
   const [doubts, questions] = [true, false].map((wanted) =>
-    scene.offers.filter((offer) => (offer.kind === "doubtful") === wanted).map((offer) => offerCard(board, offer)),
+    offersOf(board).filter((offer) => (offer.kind === "doubtful") === wanted).map((offer) => offerCard(board, offer)),
   );
   return [
     picks.answer?.answer === "too-close" && closeUpRow(board),

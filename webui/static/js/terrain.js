@@ -114,7 +114,7 @@ export class Tracer {
   /** In Epic only a hill's height matters. Elsewhere, a piece starts as high as the last of its kind. */
   #add(kind) {
     const { board } = this;
-    const like = board.scene.terrain.findLast((piece) => piece.kind === kind);
+    const like = board.scene.terrain.filter((piece) => piece.kind === kind).pop();
     const save = async (heights) => {
       // Taps are taken to be on the piece's floor, and a proposal is on the ground.
       const outline_cm = this.#proposal?.corners?.map((at) => seeming(board.scene.camera, at, heights.floor_cm ?? 0));

@@ -15,6 +15,22 @@ import { closeUpRow } from "./sending.js";
 const QUIETLY = { quietly: true };
 const closer = (/** @type {Board} */ board) => icon("✕", "Clear the selection", () => board.clear());
 
+/** @param {Model | undefined} model */
+function baseOf(model) {
+  if (!model) return "a group";
+  return model.base.startsWith("oval") ? `an oval base of ${model.base.slice(5)} mm` : `a base of ${model.base} mm`;
+}
+
+/**
+ * Nobody has named the models in a photo, so their ids mean nothing.
+ * @param {import("../turn/types.js").Answer} answer
+ * @param {unknown[]} pair
+ */
+function unnamed(answer, pair) {
+  const text = answer.text.replace(/[\w-]+(\.\d+)?/g, (word) => ["the first", "the second"][pair.indexOf(word)] ?? word);
+  return { ...answer, text: text.replace(/^the/, "The"), rows: [] };
+}
+
 /**
  * Makes a model of a bare point, which takes the point's place in the measurement.
  * @param {Board} board
@@ -36,8 +52,7 @@ function gapCard(board) {
     board.draw();
   }
   /** @param {string | Point} pick */
-  const named = (pick) =>
-    typeof pick !== "string" ? "a point" : board.model(pick) ? `a ${board.model(pick)?.base} mm base` : "a group";
+  const named = (pick) => (typeof pick === "string" ? baseOf(board.model(pick)) : "a point");
   const figure = tape
     ? [board.say(tape.measured_cm), html("small", {}, ` ± ${board.say(tape.error_cm, 2)}`)]
     : html("small", {}, waiting ? "Measuring…" : "Not measured");
@@ -52,7 +67,7 @@ function gapCard(board) {
       closer(board),
     ),
     quiet(`From ${named(list[0])} to ${named(list[1])}.`, !point && !traced && " Trace the terrain to have sight judged."),
-    traced && answer && [answerCard(answer), answer.answer === "too-close" && closeUpRow(board)],
+    traced && answer && [answerCard(unnamed(answer, list)), answer.answer === "too-close" && closeUpRow(board)],
     point && row(button("That point is a model", () => addModel(board, point))),
   );
 }
@@ -73,10 +88,10 @@ function modelCard(board, models) {
     picks.layers = toggled(picks.layers, layer);
     return picks.update();
   }
+  /** It is a transport only while its ring is on. */
   function getOut() {
-    if (traits.includes("transport")) return flip("disembark");
     picks.layers = [...new Set([...picks.layers, "disembark"])];
-    return edit({ traits: [...traits, "transport"] });
+    return edit({ traits: toggled(traits, "transport") });
   }
   /** @param {number | null} cm */
   function setRange(cm) {
@@ -87,7 +102,7 @@ function modelCard(board, models) {
   const noRing = picks.emptyLayers.includes("disembark");
   return card(
     models[0].tone,
-    titled([toned("", "● "), models.length > 1 ? `${models.length} models` : `A ${models[0].base} mm base`], closer(board)),
+    titled([toned("", "● "), models.length > 1 ? `${models.length} models` : baseOf(models[0]).replace("a", "A")], closer(board)),
     row(
       scene.rules.zones && chip("Zone", shown("zone"), () => flip("zone")),
       scene.rules.zones &&

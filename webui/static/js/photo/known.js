@@ -37,6 +37,7 @@ const wayOf = (/** @type {Scene} */ { known, rectangle, corners_px }) =>
 export async function calibrate(board, command) {
   const before = wayOf(board.scene);
   let trouble = "";
+  await board.picks.set([]); // the bases are found again, and their names may change
   await board.busy("Finding the scale…", async () => {
     await board.send(command, { quietly: true });
     trouble = board.scene.calibration?.trouble ?? "";

@@ -11,6 +11,9 @@ import { shrunk } from "./shrink.js";
 const MAX_UPLOAD_MB = 60;
 const SILENCE = "Tapeless does not answer; check that it is running on the laptop.";
 
+/** @type {WeakMap<Board, {text: string, version: number}>} */
+const refusals = new WeakMap();
+
 export const isHandheld = () => matchMedia("(pointer: coarse)").matches;
 
 /** Opens a phone's camera at once, and a laptop's file chooser. */
@@ -76,7 +79,30 @@ export async function sendPhoto(path, file, fields = {}) {
  */
 export function addPhoto(board, query, more) {
   const send = async (/** @type {File} */ file) => toast((await sendPhoto(board.path("photo", query), file)).text);
-  choosePhoto((file) => board.busy("Measuring the photo…", () => send(file)), more);
+  choosePhoto(async (file) => {
+    refusals.delete(board);
+    try {
+      await board.busy("Measuring the photo…", () => send(file));
+    } catch (error) {
+      if (error instanceof Refusal) refusals.set(board, { text: error.message, version: board.scene.version });
+      board.draw();
+      throw error;
+    }
+  }, more);
+}
+
+/**
+ * The scene's offers. A photo that could not even be placed leaves none, so this page's own refusal stands in until the game
+ * changes, in place of what was said of an earlier photo.
+ * @param {Board} board
+ * @returns {import("../turn/types.js").Offer[]}
+ */
+export function offersOf(board) {
+  const [{ offers, version, calibration }, refusal] = [board.scene, refusals.get(board)];
+  if (!refusal || refusal.version !== version) return offers;
+  if ([calibration?.trouble, ...offers.map(({ text }) => text)].includes(refusal.text)) return offers;
+  const own = { kind: "picture", text: refusal.text, models: [], at: [], answers: [] };
+  return [own, ...offers.filter(({ kind }) => kind !== "picture")];
 }
 
 /**
