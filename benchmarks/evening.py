@@ -1,16 +1,20 @@
-"""Plays a rendered game through the page, as a player who knows the truth, and counts taps, corrections and false alarms."""
+"""Plays the untidy evening of `training.evening` through the page, and counts corrections, questions and false violations.
+
+The player knows the truth, taps a little off, and now and then presses the wrong button and undoes it.
+"""
 
 from __future__ import annotations
 
 import itertools
 import math
+import random
 import tempfile
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import shapely
 from playwright.sync_api import Locator
 
 from benchmarks.common import game_from_arguments
@@ -18,17 +22,26 @@ from tests.support.player import Player, chromium
 from tests.support.servers import running
 
 Json = dict[str, Any]
-MATCH_CM = 1.0
-_KINDS = {"infantry": "Infantry", "vehicle": "Vehicles", "war-engine": "War engine", "bike": "Bikes"}
+MATCH_CM, FINGER_CM = 1.0, 0.15
+COLUMNS = ("photos", "refused", "corrections", "questions", "casualties", "false violations", "missed violations")
+
+
+def group_of(name: str) -> str:
+    return name.split(".")[0]
 
 
 class Evening:
-    """`groups` pairs each of the script's groups with the page's."""
+    """Turn 0 of the `tally` is the set-up."""
 
     def __init__(self, player: Player, folder: Path) -> None:
-        self.player, self.folder, self.groups = player, folder, dict[str, str]()
-        self.setup = tomllib.loads((folder / "setup.toml").read_text())
-        self.epic = self.setup["ruleset"] != "homebrew-28mm"
+        self.player, self.folder, self.random = player, folder, random.Random(0)
+        self.tally, self.turn, self.file = defaultdict[int, Counter[str]](Counter), 0, ""
+        self.expected, self.raised = set[str](), set[str]()  # the planted rules not yet announced, and the keys that were
+
+    def count(self, what: str, why: str = "") -> None:
+        self.tally[self.turn][what] += 1
+        if why:
+            print(f"  {self.file}, {what}: {why}", flush=True)
 
     def command(self, control: str | Locator) -> None:
         """Presses something that changes the game, and waits until the page shows the change."""
@@ -36,120 +49,139 @@ class Evening:
             self.player.press(control) if isinstance(control, str) else self.player.touch_on(control)
         self.player.page.wait_for_timeout(400)
 
-    def true_names(self, frame: Json) -> dict[str, str | None]:
-        """For each model on the page, the true model that stands there."""
-        standing = [model for model in self.player.scene()["models"] if model["standing"]]
-        near = {
-            m["id"]: min((math.dist(at[:2], (m["x_cm"], m["y_cm"])), name) for name, at in frame["models"].items())
-            for m in standing
-        }
-        return {shown: name if miss_cm <= MATCH_CM else None for shown, (miss_cm, name) in near.items()}
+    def put_right(self, point_cm: Sequence[float], button: str) -> None:
+        self.player.tap([self.random.gauss(value, FINGER_CM) for value in point_cm[:2]], 0.2)
+        self.player.page.wait_for_timeout(400)
+        if not self.player.control(button).count():  # a neighbour took the tap
+            self.player.page.keyboard.press("Escape")
+            self.player.tap(point_cm, 0.2)
+        self.command(button)
+        self.player.page.keyboard.press("Escape")
 
-    def trace(self, piece: Json) -> None:
-        outline = shapely.Polygon(piece["outline_cm"])
-        (x, y), radius = outline.centroid.coords[0], math.sqrt(outline.area / math.pi)
-        for point in piece["outline_cm"] if len(piece["outline_cm"]) <= 6 else [(x - radius, y), (x + radius, y)]:
-            self.player.tap(point, piece["floor_cm"] * (piece["kind"] == "hill"))
-        if piece["kind"] == "hill" or (not self.epic and piece["kind"] != "woods"):
-            self.player.press(piece["kind"].capitalize())
-            self.player.write("Height", f"{piece['height_cm'] / (1 if self.epic else 2.54):.2f}")
-            self.command("Save")
-        else:
-            self.command(piece["kind"].capitalize())
+    def standing(self, frame: Json) -> list[tuple[Json, str | None]]:
+        """Each model on the page, with the true model that stands there."""
+        models = [model for model in self.player.scene()["models"] if model["standing"]]
+        pairs = sorted(
+            (math.dist(at[:2], (model["x_cm"], model["y_cm"])), model["id"], name)
+            for model, (name, at) in itertools.product(models, frame["models"].items())
+        )
+        true = dict[str, str]()
+        for miss_cm, shown, name in pairs:
+            if miss_cm <= MATCH_CM and shown not in true and name not in true.values():
+                true[shown] = name
+        return [(model, true.get(model["id"])) for model in models]
 
-    def confirm_groups(self, frame: Json) -> None:
-        truth, rows = self.true_names(frame), {row["group"]: row for row in reversed(self.setup["models"])}
-        while (scene := self.player.scene())["guessed"]:
-            group = next(group for group in scene["groups"] if group["id"] in scene["guessed"])
-            names = [truth[model["id"]] for model in scene["models"] if model["group"] == group["id"]]
-            if not any(names):
-                self.command("Not models")
-                continue
-            true = Counter(name.split(".")[0] for name in names if name).most_common(1)[0][0]
-            self.groups.setdefault(true, group["id"])
-            if group["side"] != (side := "near" if true.startswith("red") else "far"):
-                self.command(self.player.control(side.capitalize(), exact=False))
-            self.command(_KINDS[rows[true]["traits"][0]] + f" {rows[true]['speed_cm']}" * self.epic)
+    def correct_models(self, frame: Json) -> None:
+        for model, name in self.standing(frame):
+            if name is None:
+                self.count("corrections", f"{model['id']} is not there")
+                self.put_right((model["x_cm"], model["y_cm"]), "Not a model")
+        for name in sorted(frame["models"].keys() - {name for _, name in self.standing(frame)}):
+            self.count("corrections", f"{name} was missed")
+            self.put_right(frame["models"][name], "Add a model here")
+        for model, name in self.standing(frame):
+            if name and model["group"] != group_of(name):
+                self.count("corrections", f"{name} was taken for {model['id']}")
+                self.put_right(frame["models"][name], f"Join {group_of(name)}")
 
-    def correct(self, frame: Json) -> int:
-        """Mends each model that the page has wrong, and returns how many that was."""
-        player, count = self.player, 0
-        for model in [model for model in player.scene()["models"] if model["standing"]]:
-            if self.true_names(frame).get(model["id"], "") is None:
-                player.tap((model["x_cm"], model["y_cm"]), model.get("z_cm", 0))
-                self.command("Not a model")
-                count += 1
-        for name in frame["models"].keys() - set(self.true_names(frame).values()):
-            player.tap(frame["models"][name])
-            self.command("Add a model here")
-            count += 1
-            if player.control("Clear the selection").count():
-                player.press("Clear the selection")
-        truth = self.true_names(frame)
-        for model in player.scene()["models"]:
-            if (name := truth.get(model["id"])) and model["group"] != (
-                group := self.groups.get(name.split(".")[0], model["group"])
-            ):
-                player.tap(frame["models"][name])
-                self.command(f"Join {group}")
-                player.press("Clear the selection")
-                count += 1
-        return count
+    def correct_turn(self, frame: Json) -> None:
+        scene = self.player.scene()
+        if (scene["turn"], sorted(scene["acted"])) == (frame["turn"], frame["acted"]):
+            return
+        self.count("corrections", f"turn {scene['turn']}, in which {sorted(scene['acted'])} had acted")
+        self.player.unfold("Set the turn")
+        controls = self.player.page.locator("details", has_text="Set the turn")
+        while (turn := self.player.scene()["turn"]) != frame["turn"]:
+            self.command(f"Turn number: one {'fewer' if turn > frame['turn'] else 'more'}")
+        for group in sorted({*self.player.scene()["acted"]} ^ {*frame["acted"]}):
+            self.command(controls.get_by_role("button", name=group))
+        self.player.unfold("Set the turn")
+
+    def _reply(self, offer: Json, frame: Json) -> str:
+        labels = [answer["label"] for answer in offer["answers"]]
+        is_there = any(math.dist(at[:2], spot) < MATCH_CM for at in frame["models"].values() for spot in offer["at"][:1])
+        if offer["kind"] == "reading":
+            named = frame.get("action", "").replace("-", " ")
+            return next((label for label in labels if named in label.lower().replace("-", " ")), labels[0])
+        if offer["kind"] == "vanished":
+            group = group_of(offer["models"][0])
+            standing = sum(model["group"] == group for model, _ in self.standing(frame))
+            return labels[0] if standing >= sum(group_of(name) == group for name in frame["models"]) else labels[-1]
+        return labels[0] if is_there else labels[-1]
+
+    def answer(self, frame: Json) -> None:
+        while offer := next((offer for offer in self.player.scene()["offers"] if offer["kind"] != "picture"), None):
+            label = self._reply(offer := offer.get("each", [offer])[0], frame)
+            if label == "Destroyed":
+                self.count("casualties")
+            else:
+                self.count("questions", f"{offer['text']} {label}")
+            self.command(self.player.page.locator(".card:has(> .asked)").get_by_role("button", name=label, exact=True).first)
+
+    def read_rulings(self, frame: Json) -> None:
+        """A violation counts even if an answer or a correction then clears it. One that was planted may wait for a photo."""
+        overdue, self.expected = self.expected, {*frame.get("violations", [])}
+        for finding in self.player.scene()["findings"]:
+            if finding["verdict"] == "violation" and finding["key"] not in self.raised:
+                self.raised.add(finding["key"])
+                if finding["rule"] not in overdue | self.expected:
+                    self.count("false violations", finding["text"])
+                overdue, self.expected = overdue - {finding["rule"]}, self.expected - {finding["rule"]}
+        for rule in overdue:
+            self.count("missed violations", rule)
+
+    def settle(self, dice: dict[str, int]) -> None:
+        if self.player.scene()["assault"] is None:
+            return self.count("corrections", "no assault was on show")
+        for role, die in dice.items():
+            self.player.press(f"The {role} rolled {die}")
+        self.command("Apply the markers")
+
+    def end_phase(self) -> None:
+        self.player.press("End phase")
+        self.command(f"Begin turn {self.turn + 1}")
 
     def set_up(self, frame: Json) -> None:
-        player = self.player
-        player.press("New game")
-        if not self.epic:
-            player.choose("Rules", "homebrew-28mm")
-        if self.setup["width_cm"] != 180:
-            for label, key in (("Long side", "width_cm"), ("Short side", "depth_cm")):
-                player.write(label, f"{self.setup[key] / (1 if self.epic else 2.54):.2f}")
-        player.press("Start")
-        player.press("Next: camera")
-        player.upload("Upload a photo", self.folder / frame["file"])
-        player.press("Next: terrain")
-        for piece in self.setup["terrain"]:
-            self.trace(piece)
-        player.press("Next: armies")
-        self.confirm_groups(frame)
-        corrections = self.correct(frame)
-        self.command("Begin the game")
-        groups, pieces = len(self.setup["groups"]), len(self.setup["terrain"])
-        print(f"Set-up of {groups} groups and {pieces} terrain pieces: {player.taps} taps, with {corrections} corrections")
+        """The armies and the terrain come from a table file, as a club's saved ones would."""
+        player, self.file = self.player, frame["file"]
+        game = player.server.api("games", {"table": tomllib.loads((self.folder / "setup.toml").read_text())})["id"]
+        player.server.upload(f"games/{game}/photo", self.folder / self.file)
+        player.server.api(f"games/{game}/commands", {"do": "begin"})
+        player.page.goto(f"{player.server.root}/#/game/{game}")
+        player.sees("Move a group")
+        self.answer(frame)
+        self.correct_models(frame)
 
-    def play(self, frame: Json, lost: int) -> Counter[str]:
-        """`lost` models really left the table before this frame."""
-        player, tally, before = self.player, Counter[str](), self.player.scene()["snapshot"]
-        player.upload("Next photo", self.folder / frame["file"])
-        scene, planted = player.scene(), frame.get("violations", [])
-        raised = [
-            f["rule"] for f in scene["findings"] if f["verdict"] in ("violation", "too-close") and scene["snapshot"] > before
-        ]
-        tally.update(
-            {"false alarms": sum(rule not in planted for rule in raised), "missed violations": len({*planted} - {*raised})}
-        )
-        acted = [action["group"] for action in scene["actions"]] * (scene["snapshot"] > before)
-        tally["wrong activations"] += acted != [self.groups[frame["group"]] for _ in range(frame["kind"] == "activation")]
-        for offer in scene["offers"]:
-            true_loss = offer["kind"] == "vanished" and len(offer["models"]) == lost
-            tally["casualties" if true_loss else "false alarms"] += 1
-            answers = {"vanished": "Destroyed" if true_loss else "Still there", "spare": "Ignore"}
-            self.command(answers.get(offer["kind"]) or ("They are models" if len(offer["models"]) > 1 else "It is a model"))
-        tally["corrections"] += self.correct(frame)
-        if troubles := {kind: count for kind, count in tally.items() if count and kind != "casualties"}:
-            print(f"  {frame['file']}: {troubles} {raised} {[offer['text'] for offer in scene['offers']]}")
-        return tally
+    def play(self, frame: Json) -> None:
+        if 0 < self.turn < frame["turn"]:
+            self.end_phase()
+        self.turn, self.file, before = frame["turn"], frame["file"], self.player.scene()["picture"]
+        self.player.upload("Next photo", self.folder / self.file)
+        self.count("photos")
+        if is_refused := self.player.scene()["picture"] == before:
+            self.count("refused", self.player.page.locator("#toast").inner_text() * (frame["kind"] != "bad"))
+        if is_refused or frame["kind"] == "bad":
+            return
+        self.read_rulings(frame)
+        self.answer(frame)
+        self.correct_models(frame)
+        if "slip" in frame:
+            self.command(frame["slip"])
+            self.command("Undo")
+        if "dice" in frame:
+            self.settle(frame["dice"])
+        self.correct_turn(frame)
 
 
 def main() -> None:
     folder, frames = game_from_arguments(__doc__)
     with tempfile.TemporaryDirectory() as data, running("serve", "--data", data) as server, chromium() as browser:
-        evening, tally = Evening(Player(browser, server, "laptop", Path(data)), folder), Counter[str]()
+        evening = Evening(Player(browser, server, "laptop", Path(data)), folder)
         evening.set_up(frames[0])
-        for earlier, frame in itertools.pairwise(frames):
-            tally.update(evening.play(frame, len(earlier["models"].keys() - frame["models"].keys())))
-        scene = evening.player.scene()
-        print(f"{scene['snapshot']} activations in {scene['turn']} turns: {dict(tally)}")
+        for frame in frames[1:]:
+            evening.play(frame)
+    for turn, tally in sorted(evening.tally.items()):
+        print(f"Turn {turn}:" if turn else "Set-up:", ", ".join(f"{tally[what]} {what}" for what in COLUMNS))
 
 
 if __name__ == "__main__":
