@@ -5,13 +5,14 @@ The player knows the truth, taps a little off, and now and then presses the wron
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import random
 import tempfile
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,13 +50,18 @@ class Evening:
             self.player.press(control) if isinstance(control, str) else self.player.touch_on(control)
         self.player.page.wait_for_timeout(400)
 
-    def put_right(self, point_cm: Sequence[float], button: str) -> None:
+    def tap(self, point_cm: Sequence[float]) -> None:
         self.player.tap([self.random.gauss(value, FINGER_CM) for value in point_cm[:2]], 0.2)
         self.player.page.wait_for_timeout(400)
-        if not self.player.control(button).count():  # a neighbour took the tap
-            self.player.page.keyboard.press("Escape")
-            self.player.tap(point_cm, 0.2)
-        self.command(button)
+
+    @contextlib.contextmanager
+    def correcting(self, point_cm: Sequence[float], why: str) -> Iterator[None]:
+        """Picks what stands there, and afterwards waits for the page to show the correction."""
+        self.count("corrections", why)
+        self.tap(point_cm)
+        with self.player.page.expect_response(lambda response: "/scene" in response.url):
+            yield
+        self.player.page.wait_for_timeout(400)
         self.player.page.keyboard.press("Escape")
 
     def standing(self, frame: Json) -> list[tuple[Json, str | None]]:
@@ -71,18 +77,26 @@ class Evening:
                 true[shown] = name
         return [(model, true.get(model["id"])) for model in models]
 
+    def missed(self, frame: Json) -> list[str]:
+        return sorted(frame["models"].keys() - {name for _, name in self.standing(frame)})
+
     def correct_models(self, frame: Json) -> None:
-        for model, name in self.standing(frame):
-            if name is None:
-                self.count("corrections", f"{model['id']} is not there")
-                self.put_right((model["x_cm"], model["y_cm"]), "Not a model")
-        for name in sorted(frame["models"].keys() - {name for _, name in self.standing(frame)}):
-            self.count("corrections", f"{name} was missed")
-            self.put_right(frame["models"][name], "Add a model here")
+        player = self.player
+        for model in [model for model, name in self.standing(frame) if name is None]:
+            really = next((name for name in self.missed(frame) if group_of(name) == model["group"]), None)
+            with self.correcting((model["x_cm"], model["y_cm"]), f"{model['id']} is {'elsewhere' if really else 'no model'}"):
+                player.press("Move…" if really else "Not a model")
+                if really:
+                    self.tap(frame["models"][really])
+        for missed in self.missed(frame):
+            with self.correcting(frame["models"][missed], f"{missed} was missed"):
+                player.press("Add a model here")
         for model, name in self.standing(frame):
             if name and model["group"] != group_of(name):
-                self.count("corrections", f"{name} was taken for {model['id']}")
-                self.put_right(frame["models"][name], f"Join {group_of(name)}")
+                with self.correcting(frame["models"][name], f"{name} was taken for {model['id']}"):
+                    if not player.page.locator("details[open]", has_text="More about this model").count():
+                        player.unfold("More about this model")
+                    player.choose("Group", group_of(name))
 
     def correct_turn(self, frame: Json) -> None:
         scene = self.player.scene()
