@@ -104,14 +104,14 @@ class Evening(Game):
         self.go("blue-titan", 0, -90)
 
     def assault(self) -> None:
-        self.go("red-guard", 0, 85, "engage")
-        self.go("blue-raiders", 0, -30, "counter-charge")
+        self.go("red-guard", 0, 57, "engage")  # a firefight: it stops outside the zones
+        self.go("blue-raiders", 0, -43, "counter-charge")
         for name in ("red-guard.11", "blue-raiders.1", "blue-raiders.2"):
             self.table.lift(name)
         self.table.layout.add(scenery.dice(self.table.palette, 0), (800, 480, 0.4))
         self.snap("red", "losses", dice={"attacker": 4, "defender": 4})
         self.table.lift("blue-raiders.3")
-        self.go("blue-raiders", 30, 230, "withdraw")
+        self.go("blue-raiders", 30, 240, "withdraw")
         self.go("red-guard", 0, 40, "consolidate")
 
     def second_turn(self) -> None:
