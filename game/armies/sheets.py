@@ -38,10 +38,10 @@ def _weapon(weapon: Weapon, unit: str, decimal: str) -> str:
     return name if not text and re.fullmatch(r"[^\d(),]*", name) else f"{name} ({text})"
 
 
-def _cells(model: Model, unit: str, decimal: str, guessed: Collection[str]) -> tuple[str, ...]:
+def cells_of(model: Model, unit: str, decimal: str = ".", guessed: Collection[str] = ()) -> tuple[str, ...]:
     return (
         model.name or "",
-        "" if model.name in guessed else model.base.replace(".", decimal),
+        "" if model.base_guessed or model.name in guessed else model.base.replace(".", decimal),
         _length(model.speed_cm, unit, decimal),
         _length(model.height_cm, unit, decimal),
         str(model.dc or ""),
@@ -57,7 +57,7 @@ def as_csv(table: Table, unit: str, *, decimal: str = ".", guessed: Collection[s
     writer.writerow(("group", "name", "count", "base (mm)", *lengths, "DC", "traits", f"weapons ({unit})", "points"))
     kinds: dict[str | None, Counter[tuple[str, ...]]] = {}
     for model in table.models:
-        kinds.setdefault(model.group, Counter())[_cells(model, unit, decimal, guessed)] += 1
+        kinds.setdefault(model.group, Counter())[cells_of(model, unit, decimal, guessed)] += 1
     seen = Counter[str]()
     for key, title, points in [*((g.id, g.name or g.id, g.points) for g in table.groups), (None, "No group", None)]:
         seen[title.casefold()] += key in kinds

@@ -72,7 +72,7 @@ def _length_cm(text: str, unit: str, column: str) -> float:
     return round(float(match[1].replace(",", ".")) * (CM_PER_UNIT | {"mm": 0.1})[unit], 4)
 
 
-def _whole(text: str, column: str) -> int:
+def whole(text: str, column: str) -> int:
     """A whole number has no decimals, so `1,250` and `1.250` are both thousands."""
     if not (match := re.fullmatch(r"[x×]? ?(\d{1,6}|[1-9]\d?[.,'\u2019 ]\d{3})(?:[.,]00?)? ?(?:[x×]|pts|points)?", text.lower())):
         raise ValueError(f"the {column} '{text}' is not a whole number; correct it")
@@ -96,13 +96,13 @@ def _weapon(text: str, unit: str) -> dict[str, Any]:
     return weapon
 
 
-def _stated(cells: dict[str, str], units: dict[str, str], place: str) -> dict[str, Any]:
+def stated_in(cells: dict[str, str], units: dict[str, str], place: str) -> dict[str, Any]:
     unit = units.get("weapons") or units.get("speed") or units.get("height", "")
     values: dict[str, Any] = {f"{key}_cm": _length_cm(cells[key], units[key], key) for key in ("speed", "height") if key in cells}
     if "base" in cells:
         bare = re.search(r"\d$", cells["base"]) and units["base"] not in ("", "mm")
         values["base"] = cells["base"] + units["base"] * bool(bare)
-    if "dc" in cells and (dc := _whole(cells["dc"], "DC")):
+    if "dc" in cells and (dc := whole(cells["dc"], "DC")):
         values["dc"] = dc
     if "traits" in cells:
         values["traits"] = [word for word in re.split(r"[,;|/\n]", cells["traits"]) if word.strip()]
@@ -168,11 +168,11 @@ def from_text(text: str, header: SheetHeader, name: str) -> ArmyList:
             head = ListedRow(first if "group" not in keys or first.casefold() in groups else label, model=False, line=line)
             group = groups.setdefault(label.casefold(), ListedGroup(head))
             if "points" in cells:
-                prices.setdefault(label.casefold(), []).append(_whole(cells["points"], "points"))
+                prices.setdefault(label.casefold(), []).append(whole(cells["points"], "points"))
             if cells.keys() - {"group", "points"}:
-                count = _whole(cells["count"], "count") if "count" in cells else 1
+                count = whole(cells["count"], "count") if "count" in cells else 1
                 row = ListedRow(" ".join(cells.get("name", group.name).split()), count or 1, count > 0, line)
-                row.stated = _stated(cells, units, f"{name}, line {line}")
+                row.stated = stated_in(cells, units, f"{name}, line {line}")
                 row.doubt = f"{row.name} has no count, so it was taken for one model." * (
                     "count" in keys and "count" not in cells
                 )

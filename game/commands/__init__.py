@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from game.commands import calibrating, corrections, fates, groups, play, setup, turn
+from game.commands import armies, calibrating, corrections, fates, groups, play, setup, turn
 from game.commands.base import Command
 from game.live.referee import Referee
 from game.storage.senders import NOBODY, Sender
@@ -13,7 +13,7 @@ from rules.table.schema import validated
 
 COMMANDS: dict[str, type[Command]] = {
     name: command
-    for module in (calibrating, setup, groups, corrections, fates, play, turn)
+    for module in (calibrating, setup, armies, groups, corrections, fates, play, turn)
     for name, command in module.COMMANDS.items()
 }
 

@@ -11,8 +11,10 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from game.commands.base import Command, Outcome, edited, group_named, models_named, rejudged, with_groups, without
+from game.commands.base import Command, Outcome, described, edited, group_named, models_named, rejudged, with_groups, without
 from game.measuring.tape import TAP_SIGMA_CM
+from game.state.deployment import matched
+from game.state.regrouping import joined, released
 from game.state.state import State
 from rules.errors import InputError
 from rules.findings import listed
@@ -46,6 +48,19 @@ def _base_under(state: State, view: View | None, at: Point) -> Sighting | None:
         s: math.dist(s.centre, (place["x_cm"], place["y_cm"])) for s in nearby if not shapely.contains_xy(taken, *s.centre).any()
     }
     return min((s for s in gaps if gaps[s] < max(SNAP_CM, s.outline.width_cm / 2)), key=gaps.__getitem__, default=None)
+
+
+def _with_added(state: State, group: Group, model: Model) -> State:
+    """In set-up, a new group is asked about, and the rest of one that was not on the table is looked for around this model."""
+    if state.playing or state.position.members.get(group.id):
+        return with_groups(state, group).with_models(model)
+    if group.id not in state.position.groups:
+        return with_groups(state.but(guessed=[*state.guessed, group.id]), group).with_models(model)
+    setup = state.setup
+    state = state.with_setup(
+        reserves=[name for name in setup.reserves if name != group.id], unconfirmed=sorted({*setup.unconfirmed, group.id})
+    )
+    return matched(state.with_models(model))
 
 
 class Add(Command):
@@ -90,7 +105,7 @@ class Add(Command):
             snapshot=max(state.snapshot, 0),
             last_seen={key: at for key, at in state.last_seen.items() if key != model.id},
         )
-        return rejudged(with_groups(state, group).with_models(model)), f"{model.id} was added"
+        return rejudged(_with_added(state, group, model)), f"{model.id} was added"
 
 
 class Adopt(Command):
@@ -110,10 +125,10 @@ class Drag(Command):
     def apply(self, state: State, view: View | None) -> Outcome:
         (model,) = models_named(state, [self.model])
         moved = model.but(**_by_hand(state, view, self.to), state="placed", pixel=None, doubtful=False, missing=False)
-        return rejudged(_confirming(state, [model]).with_models(moved)), f"{model.id} was put right"
+        return rejudged(_touching(state, [model]).with_models(moved)), f"{model.id} was put right"
 
 
-def _confirming(state: State, models: list[Model]) -> State:
+def _touching(state: State, models: list[Model]) -> State:
     return with_groups(state, *(state.position.groups[model.group] for model in models if model.group))
 
 
@@ -127,10 +142,11 @@ class Edit(Command):
         if unknown := self.set.keys() - _EDITABLE:
             raise InputError(f"'{min(unknown)}' cannot be set this way.")
         before, models = models_named(state, self.models), []
+        changes = {key: value for key, value in self.set.items() if key != "group" or value is None}
         for old in before:
             new = edited(
                 old,
-                self.set | ({"state": "placed"} if self.set.keys() & {"heading_deg", "z_cm"} and old.x_cm is not None else {}),
+                changes | ({"state": "placed"} if self.set.keys() & {"heading_deg", "z_cm"} and old.x_cm is not None else {}),
             )
             if view and new.z_cm != old.z_cm and old.x_cm is not None:  # it stays where it is in the picture
                 pixel = view.camera.px_from_table_cm(np.array(old.centre), z_cm=old.z_cm)
@@ -139,14 +155,22 @@ class Edit(Command):
                 x_cm, y_cm = view.camera.table_cm_from_px(pixel, z_cm=new.z_cm).round(3).tolist()
                 new = new.but(x_cm=x_cm, y_cm=y_cm)
             models.append(new)
-        for model in models:
-            if model.group:
-                group_named(state, model.group)
-        return rejudged(without(_confirming(state, before + models).with_models(*models), ())), f"{listed(self.models)} changed"
+        state = _touching(state, before).with_models(*models)
+        if self.set.get("group") is not None:
+            group = group_named(state, str(self.set["group"]))
+            state = joined(with_groups(state, group), group.id, models)
+        if self.set.keys() & {"name", "speed_cm", "traits", "weapons"}:
+            others = {model.group for model in state.table.models if model.id not in self.models and not model.aboard}
+            state = described(state, {model.group for model in models if model.group} - others)
+        state = without(state, ())
+        return rejudged(matched(state) if self.set.keys() & {"base", "group"} else state), f"{listed(self.models)} changed"
 
 
 class Remove(Command):
-    """These are not models, and the camera must not find them again. `spare` dismisses the bases that belong to no model."""
+    """These are not models, and the camera must not find them again. `spare` dismisses the bases that belong to no model.
+
+    A unit of an army that was taken for one of them stays in its army.
+    """
 
     models: list[Id] = Field(default_factory=list)
     spare: bool = False
@@ -155,7 +179,7 @@ class Remove(Command):
         models = models_named(state, self.models)
         dismissed = [Scenery.like(model) for model in models + state.spare * self.spare if model.x_cm is not None]
         state = state.with_table(scenery=[*state.table.scenery, *dismissed]).but(spare=state.spare * (not self.spare))
-        return rejudged(without(state, self.models)), f"{listed(self.models) or 'The stray bases'} removed"
+        return rejudged(matched(released(state, self.models))), f"{listed(self.models) or 'The stray bases'} removed"
 
 
 COMMANDS: dict[str, type[Command]] = {"add": Add, "drag": Drag, "edit": Edit, "remove": Remove, "adopt": Adopt}

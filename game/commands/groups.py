@@ -1,44 +1,57 @@
-"""Commands that describe the armies."""
+"""Commands that describe a group."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, ClassVar
+from typing import Any
 
 from pydantic import Field
 
-from game.commands.base import Command, Outcome, edited, group_named, models_named, rejudged, with_groups, without
+from game.commands.base import Command, Outcome, described, edited, group_named, models_named, rejudged, with_groups, without
+from game.state.deployment import matched
+from game.state.regrouping import joined
+from game.state.sides import sides_of
 from game.state.state import State
 from rules.errors import InputError
-from rules.table.file import PROFILE_KEYS, Group, Id, Model, Side, Table, unused_id
+from rules.table.file import PROFILE_KEYS, Group, Id, Model, unused_id
 from rules.table.schema import validated
 from vision.view import View
 
 
 class EditGroup(Command):
-    """Changes a group, or makes one of `models` when there is no `id`. `profile` is set on each of its models."""
+    """Changes a group, or makes one of `models` when there is no `id`. `profile` is set on each of its models.
+
+    A proposed group is asked about until it gets a `profile`, which may be empty.
+    """
 
     id: Id | None = None
     models: list[Id] = Field(default_factory=list)
     group: dict[str, Any] = Field(default_factory=dict)
     profile: dict[str, Any] = Field(default_factory=dict)
 
+    def _new(self, state: State, joining: list[Model]) -> tuple[State, Group]:
+        if not joining:
+            raise InputError("A new group needs models; lasso some first.")
+        side = Counter(map(state.position.side, joining)).most_common(1)[0][0]
+        group = Group(id=unused_id("group-", state.table.ids), side=side)
+        return state.but(guessed=[*state.guessed, *[group.id] * any(m.group in state.guessed for m in joining)]), group
+
     def apply(self, state: State, view: View | None) -> Outcome:
         joining = models_named(state, self.models)
         if unknown := (self.profile.keys() - PROFILE_KEYS) | (self.group.keys() & {"id"}):
             raise InputError(f"'{min(unknown)}' cannot be set for a whole group.")
-        if self.id is None and not joining:
-            raise InputError("A new group needs models; lasso some first.")
-        if self.id is None:
-            side = Counter(map(state.position.side, joining)).most_common(1)[0][0]
-            group = Group(id=unused_id("group-", state.table.ids), side=side)
-        else:
-            group = group_named(state, self.id)
-        group = edited(group, self.group)
-        members = [m.but(group=group.id) for m in state.table.models if m.group == group.id or m in joining]
-        donors = [state.position.groups[name] for name in {m.group for m in joining} if name and name != group.id]
-        state = with_groups(state, *donors, group).with_models(*(edited(m, self.profile) if not m.aboard else m for m in members))
-        return rejudged(without(state, ())), f"{group.name or group.id} was {'changed' if self.id else 'formed'}"
+        state, old = (state, group_named(state, self.id)) if self.id else self._new(state, joining)
+        group = edited(old, self.group)
+        if group.side != old.side:  # the sides keep their colours
+            state = state.with_table(sides=sides_of(state)[:8] if group.side in sides_of(state) else state.table.sides)
+        state = joined(with_groups(state, group), group.id, joining)
+        members = [model for model in state.table.models if model.group == group.id and not model.aboard]
+        state = without(state.with_models(*(edited(model, self.profile) for model in members)), ())
+        if "profile" in self.model_fields_set or not (self.group or joining):
+            state = described(state, [group.id])
+        if joining or "base" in self.profile or (group.side != old.side and group.id in state.setup.unconfirmed):
+            state = matched(state)
+        return rejudged(state), f"{group.name or group.id} was {'changed' if self.id else 'formed'}"
 
 
 class Passengers(Command):
@@ -61,23 +74,4 @@ class Passengers(Command):
         return with_groups(state, *groups), f"{self.count} got into {transport.id}"
 
 
-class AddArmy(Command):
-    """Adds the groups and models of a table file to one side. In set-up they are then looked for in the picture."""
-
-    looks_again: ClassVar[bool] = True
-    side: Side
-    army: dict[str, Any]
-
-    def apply(self, state: State, view: View | None) -> Outcome:
-        army = validated(Table, {key: self.army.get(key) for key in ("groups", "models")}, "The army")
-        taken, names = state.table.ids, dict[str | None, str]()
-        for group in army.groups:
-            taken.add(names.setdefault(group.id, unused_id(f"{self.side}-", taken)))
-        for model in army.models:
-            taken.add(names.setdefault(model.id, unused_id(f"{names.get(model.group, 'model')}.", taken)))
-        groups = [g.model_copy(update={"id": names[g.id], "name": g.name or g.id, "side": self.side}) for g in army.groups]
-        models = [m.off_table(id=names[m.id], group=names.get(m.group), aboard=names.get(m.aboard)) for m in army.models]
-        return with_groups(state, *groups).with_models(*models), f"{len(groups)} groups joined {self.side}"
-
-
-COMMANDS: dict[str, type[Command]] = {"group": EditGroup, "passengers": Passengers, "army": AddArmy}
+COMMANDS: dict[str, type[Command]] = {"group": EditGroup, "passengers": Passengers}

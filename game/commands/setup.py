@@ -8,13 +8,15 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from game.commands.base import Command, Outcome, edited, without
+from game.commands.base import Command, Outcome, edited
 from game.commands.calibrating import only_in_setup
 from game.measuring.tape import TAP_SIGMA_CM
+from game.state import deployment
 from game.state.judging import judged
+from game.state.preparation import Way
 from game.state.state import Anchor, State
 from rules.errors import InputError
-from rules.table.file import Id, Length, Objective, Point, Side, Terrain, unused_id
+from rules.table.file import Id, Length, Objective, Point, Side, Table, Terrain, unused_id
 from rules.table.schema import validated
 from vision.floors import Floors
 from vision.view import View
@@ -81,16 +83,33 @@ class Resize(Command):
 
 
 class EmptyTable(Command):
-    """The picture shows the terrain and no models, so whatever was found in it is scenery."""
+    """The picture shows the terrain and no models. If bases were found in it, they stay until a player is `sure` of that."""
+
+    sure: bool = False
 
     def apply(self, state: State, view: View | None) -> Outcome:
         only_in_setup(state)
         if not (state.picture and state.table.calibration):
             raise InputError("The camera is not calibrated yet; lay the strips or tap the corners first.")
-        state = without(state, [model.id for model in state.table.models if model.group in state.guessed])
+        if self.sure and state.setup.doubted_empty and state.empty and state.empty.picture != state.picture:
+            return state.with_setup(doubted_empty=0), "The empty table was remembered"
+        state = state.but(empty=Anchor(picture=state.picture, calibration=state.table.calibration))
+        if (found := len(state.position.standing)) and not self.sure:
+            return state.with_setup(doubted_empty=found), "Bases were found in this picture; say whether they are models"
         state = state.with_models(*(model.off_table() for model in state.position.standing))
-        empty = Anchor(picture=state.picture, calibration=state.table.calibration)
-        return state.but(empty=empty, spare=[]), "The empty table was remembered"
+        views = [seen.model_copy(update={"bases": [], "edges": "", "tags_cm": {}}) for seen in state.setup.views]
+        state = deployment.without_groups(state, state.guessed).with_setup(views=views, doubted_empty=0)
+        return deployment.matched(state.but(spare=[])), "The empty table was remembered"
+
+
+class NotEmpty(Command):
+    """The picture that was taken for the empty table has models on it."""
+
+    looks_again: ClassVar[bool] = True
+
+    def apply(self, state: State, view: View | None) -> Outcome:
+        only_in_setup(state)
+        return state.but(empty=None, snapshot=max(state.snapshot, 0)).with_setup(doubted_empty=0), "The models are kept"
 
 
 def _relevelled(state: State, view: View | None) -> State:
@@ -103,7 +122,7 @@ def _relevelled(state: State, view: View | None) -> State:
         if model.state != "placed" and (z_cm := floors.under(view.camera.viewpoint, apparent)[0]) != model.z_cm:
             x_cm, y_cm = view.camera.viewpoint.raised(apparent, z_cm).round(3).tolist()
             models.append(model.but(x_cm=x_cm, y_cm=y_cm, z_cm=z_cm))
-    return state.with_models(*models)
+    return deployment.matched(state.with_models(*models)) if models else state
 
 
 class PlaceObjective(Command):
@@ -148,13 +167,15 @@ class Erase(Command):
 
 
 class Begin(Command):
-    """Ends the set-up. The proposed groups stand, and each side gets the edge that it deployed nearest to."""
+    """Ends the set-up. The proposed groups and matches stand, and a side with no edge gets the one that it deployed by."""
 
     event: ClassVar[str] = "action"
 
     def apply(self, state: State, view: View | None) -> Outcome:
         if state.anchor is None:
             raise InputError("The camera is not calibrated yet; lay the strips or tap the corners first.")
+        if not state.playing:
+            state = deployment.settled(state.but(empty=None) if state.setup.doubted_empty else state)
         position, table = state.position, state.table
         sides = {
             side: np.mean([m.centre for m in position.standing if position.side(m) == side], axis=0)
@@ -178,11 +199,15 @@ class Options(Command):
     premeasuring: bool | None = None
     name: Annotated[str, Field(max_length=200)] | None = None
     edges: dict[str, str] | None = None
+    way: Way | None = None
 
     def apply(self, state: State, view: View | None) -> Outcome:
         changes = self.model_dump(exclude_none=True)
         if "edges" in changes:
-            changes["table"] = state.table.but(edges=changes.pop("edges"))
+            table = validated(Table, {"edges": changes.pop("edges")}, "The options")
+            state = deployment.matched(state.with_table(edges=table.edges))
+        if "way" in changes:
+            state = state.with_setup(way=changes.pop("way"))
         return state.but(
             **changes
         ), "The options were changed" if self.premeasuring is None else f"Pre-measuring is {'on' if self.premeasuring else 'off'}"
@@ -192,6 +217,7 @@ COMMANDS: dict[str, type[Command]] = {
     "trace": Trace,
     "resize": Resize,
     "empty-table": EmptyTable,
+    "not-empty": NotEmpty,
     "objective": PlaceObjective,
     "hold": Hold,
     "erase": Erase,

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from game.state import deployment
 from game.state.following import after_moves, shifts
 from game.state.judging import judged
+from game.state.sides import with_late_sides
 from game.state.state import State
 from rules.findings import listed
 from rules.table.file import Model
@@ -26,11 +27,11 @@ class Seen:
 
 
 def _surveyed(before: State, observations: Sequence[Observation]) -> State:
-    table = deployment.without_guesses(before)
-    adopt = not before.playing and bool(before.guessed or not table.models)
-    belief, known = Tracker(table).survey(observations, adopt=adopt), {group.id for group in table.groups}
+    if not before.playing:
+        return deployment.with_views(before, observations)
+    belief, known = Tracker(before.table).survey(observations), {group.id for group in before.table.groups}
     guessed = [group.id for group in belief.table.groups if group.id not in known or group.id in before.guessed]
-    return deployment.with_sides(before.but(table=belief.table, guessed=guessed, spare=belief.spare))
+    return with_late_sides(before.but(table=belief.table, guessed=guessed, spare=belief.spare))
 
 
 def _unexplained(state: State, spare: list[Model]) -> list[Model]:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from game.state.incidents import Incident
+from game.state.preparation import Preparation
 from rules.reading import position_under, ruleset_from
 from rules.system import System, system_named
 from rules.table.file import Action, BaseText, Model, Objective, Point, Table
@@ -108,7 +109,8 @@ class State(Ledger):
     tape_checks: list[dict[str, Any]] = Field(default_factory=list)
     playing: bool = False
     premeasuring: bool = True
-    guessed: list[str] = Field(default_factory=list)  # groups that Tapeless made up, and nobody has confirmed
+    guessed: list[str] = Field(default_factory=list)  # groups that Tapeless made up, and nobody has described
+    setup: Preparation = Field(default_factory=Preparation)
 
     previous: Previous | None = None
     overdue: list[Incident] = Field(default_factory=list)  # of the last activation, which came due as it closed
@@ -124,6 +126,9 @@ class State(Ledger):
 
     def with_table(self, **changes: Any) -> State:
         return self.but(table=self.table.but(**changes))
+
+    def with_setup(self, **changes: Any) -> State:
+        return self.but(setup=self.setup.but(**changes))
 
     def with_models(self, *models: Model) -> State:
         changed = {model.id: model for model in models}

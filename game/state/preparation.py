@@ -1,0 +1,68 @@
+"""What a game holds about its set-up: the armies as listed, the bases as seen, and how far a player has joined the two."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, Literal
+
+from pydantic import Field
+
+from game.state.sighted import Sighted
+from rules.table.file import BaseText, Look, Model
+from rules.table.schema import Strict
+
+Way = Literal["strips", "corners", "known"]
+
+
+class Roster(Strict):
+    """An army that was added. Its models stay in the game whatever becomes of the bases that they were taken for."""
+
+    name: str
+    models: list[str]
+
+
+class AsListed(Strict):
+    """What a model was before a match that nobody has confirmed told it otherwise."""
+
+    base: BaseText
+    unbased: bool = False
+    look: Look | None = None
+
+    @classmethod
+    def of(cls, model: Model) -> AsListed:
+        return cls(base=model.base, unbased="unbased" in model.traits, look=model.look)
+
+    def restored(self, model: Model) -> Model:
+        if not model.base_guessed:
+            return model.but(look=self.look)
+        traits = [trait for trait in model.traits if trait != "unbased"] + ["unbased"] * self.unbased
+        return model.but(look=self.look, base=self.base, traits=traits)
+
+
+class Preparation(Strict):
+    way: Way | None = None  # how the player means to calibrate
+    views: list[Sighted] = Field(default_factory=list)  # of the newest position
+    rosters: list[Roster] = Field(default_factory=list)
+    shaped: list[str] = Field(default_factory=list)  # proposed groups that a player has named or redrawn, and not yet described
+    unconfirmed: list[str] = Field(default_factory=list)  # groups whose bases Tapeless chose
+    rivals: dict[str, str] = Field(default_factory=dict)  # for the close calls among them, any group that might be there instead
+    reserves: list[str] = Field(default_factory=list)  # groups that a player says are not on the table
+    as_listed: dict[str, AsListed] = Field(default_factory=dict)
+    doubted_empty: int = 0  # how many bases were in the picture that a player called empty, until they say that it is
+
+    @property
+    def listed(self) -> set[str]:
+        return {name for roster in self.rosters for name in roster.models}
+
+    def but(self, **changes: Any) -> Preparation:
+        return self.model_copy(update=changes)
+
+    def among(self, known: Collection[str]) -> Preparation:
+        """Without any mention of other groups and models."""
+        rosters = [Roster(name=roster.name, models=[name for name in roster.models if name in known]) for roster in self.rosters]
+        return self.but(
+            **{key: [n for n in getattr(self, key) if n in known] for key in ("shaped", "unconfirmed", "reserves")},
+            rivals={name: rival for name, rival in self.rivals.items() if name in known},
+            rosters=[roster for roster in rosters if roster.models],
+            as_listed={name: listed for name, listed in self.as_listed.items() if name in known},
+        )
