@@ -1,60 +1,106 @@
-"""Times the requests that a tap makes, with 300 models on the table, while a camera streams a game over loopback."""
+"""Counts a player's taps on a phone, from the list of games to Begin. Filling a field is one tap, and choosing a file two."""
 
 from __future__ import annotations
 
-import itertools
+import argparse
 import json
-import statistics
 import tempfile
-import time
-from collections import Counter, defaultdict
-from functools import partial
+import tomllib
+from collections.abc import Callable
 from pathlib import Path
-from urllib.error import HTTPError
+from typing import Any
 
-from benchmarks.common import game_from_arguments, seconds
-from benchmarks.rulings import crowded_table
-from tests.support.servers import MjpegCamera, eventually, running
+from playwright.sync_api import Browser
 
-MOVE_S = 4.0
+from tests.support.answering import Answering
+from tests.support.player import Player, chromium
+from tests.support.servers import running
+
+Json = dict[str, Any]
+
+
+def _army(table: Json, side: str) -> Json:
+    groups = [group | {"name": group["id"]} for group in table["groups"] if group["side"] == side]
+    return {"groups": groups, "models": [model for model in table["models"] if model["group"] in {g["id"] for g in groups}]}
+
+
+def _typed(table: Json, side: str) -> str:
+    """Names and counts alone, as a list gives them: every base is left to be guessed."""
+    words = {"hull": "Tanks", "tank": "Tanks", "flyer": "Fighters", "walker": "Walkers"}
+    return "\n".join(f"{m['group']}: {m['count']} {words.get(m['name'], 'Infantry')}" for m in _army(table, side)["models"])
+
+
+def returning(player: Player, table: Json, sides: list[str], photo: Path) -> None:
+    """With a saved table and two saved armies, whose looks Tapeless has not learnt."""
+    player.server.api("library/tables", {"name": "Club table", "value": table})
+    for side in sides:
+        player.server.api("library/armies", {"name": side.capitalize(), "value": _army(table, side)})
+    player.press("New game")
+    player.press("Club table")
+    for half, side in zip(("Near", "Far"), sides, strict=True):
+        player.touch_on(player.page.get_by_role("group", name=f"{half} side's army").get_by_text(side.capitalize()))
+    player.press("Start")
+    player.upload("Upload a photo", photo)
+    player.press("4 Armies")
+
+
+def without_lists(player: Player, table: Json, sides: list[str], photo: Path) -> None:
+    """With nothing saved. Terrain is not traced."""
+    player.press("New game")
+    if table["ruleset"] != "epic-ragnarok":
+        player.choose("Rules", table["ruleset"])
+    for half, side in zip(("near", "far"), sides, strict=True):
+        player.write(f"Who has the {half} edge?", side)
+    player.press("Start")
+    player.press("Next: camera")
+    player.upload("Upload a photo", photo)
+    player.press("Next: terrain")
+    player.press("Next: armies")
+
+
+def with_lists(player: Player, table: Json, sides: list[str], photo: Path) -> None:
+    without_lists(player, table, sides, photo)
+    for side in sides:
+        player.press(f"Add an army for {side.capitalize()}")
+        player.write("Paste or type a list", _typed(table, side))
+        player.press("Read the text")
+        player.press("Add the army")
+
+
+PLAYERS = {"returning": returning, "new, pasting two lists": with_lists, "new, with no lists": without_lists}
+
+
+def _count(browser: Browser, folder: Path, name: str, start: Callable[[Player, Json, list[str], Path], None]) -> None:
+    table = tomllib.loads((folder / "table.toml").read_text(encoding="utf-8"))
+    truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))["frames"]["deployed"]["models"]
+    depths = {side: [model["y_cm"] for model in truth if model["side"] == side] for side in {m["side"] for m in truth}}
+    with tempfile.TemporaryDirectory() as data, running("serve", "--data", data) as server:
+        answering = Answering(player := Player(browser, server, "phone", Path(data)), truth)
+        start(player, table, sorted(depths, key=lambda side: sum(depths[side]) / len(depths[side])), folder / "deployed.jpg")
+        answering.all()
+        player.press("Begin the game")
+        player.sees("Turn 1")
+        scene = player.scene()
+        player.context.close()
+    groups = {group["id"]: group for group in scene["groups"]}
+    found = [(groups[model["group"]], answering.really(model)) for model in scene["models"] if model["standing"]]
+    real = [(group, true) for group, true in found if true]
+    print(
+        f"{name:24}{player.taps:3} taps, {len(answering.asked):2} questions; {len(real)} of {len(truth)} models, "
+        f"{sum(group['side'] != true['side'] for group, true in real)} on the wrong side, "
+        f"{sum(group['name'] not in (None, true['group']) for group, true in real)} in the wrong unit, "
+        f"{len(found) - len(real)} false",
+        flush=True,
+    )
 
 
 def main() -> None:
-    folder, frames = game_from_arguments(__doc__)
-    photos, times = [(folder / frame["file"]).read_bytes() for frame in frames[:8]], defaultdict(list)
-    refused: Counter[int] = Counter()
-    table = crowded_table(0)
-    del table["action"]
-    table["models"] = [model | {"state": "placed"} for model in table["models"]]
-    with tempfile.TemporaryDirectory() as scratch, MjpegCamera(photos[0]) as camera:
-        (setup := Path(scratch, "table.json")).write_text(json.dumps(table))
-        with running("serve", camera.address, "--game", Path(scratch, "g"), "--table", setup, "--data", scratch) as server:
-            eventually(lambda: server.api("status")["status"] == "live")
-            server.api("games/g/commands", {"do": "begin"})
-            for photo in photos[1:]:
-                camera.jpeg, until_s = photo, time.monotonic() + MOVE_S
-                standing = [model["id"] for model in server.api("games/g/scene")["models"] if model["standing"]]
-                pairs = itertools.cycle(zip(standing[:300:7], standing[299:0:-5], strict=False))
-                while time.monotonic() < until_s:
-                    first, second = next(pairs)
-                    requests = {
-                        "distance": ("measure", {"between": [first, second]}),
-                        "sight": ("ask", {"question": "sight", "subjects": [first, second]}),
-                        "zones and reach": ("guides", {"subject": first, "layers": ["zone", "coherency", "reach"]}),
-                    }
-                    for name, (route, data) in requests.items():
-                        try:
-                            times[name].append(1000 * seconds(partial(server.api, f"games/g/{route}", data)))
-                        except HTTPError as error:  # the move may have taken this model off the table
-                            refused[error.code] += 1
-                    time.sleep(0.1)
-                times["a note, stored"].append(
-                    1000 * seconds(partial(server.api, "games/g/commands", {"do": "note", "text": "a"}))
-                )
-    print(f"{len(standing)} models on the table; refused and not timed, by status: {dict(refused) or 'none'}")
-    for name, taken in times.items():
-        p95 = statistics.quantiles(taken, n=20, method="inclusive")[-1]
-        print(f"{name:18} median {statistics.median(taken):5.1f} ms, 95th percentile {p95:5.1f} ms, of {len(taken)}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path, help="a folder with table.toml, deployed.jpg and truth.json")
+    folder = parser.parse_args().table
+    with chromium() as browser:
+        for name, start in PLAYERS.items():
+            _count(browser, folder, name, start)
 
 
 if __name__ == "__main__":

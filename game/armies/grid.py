@@ -17,7 +17,15 @@ from rules.table.schema import Strict
 Unit = Literal["cm", "in"]
 Column = Literal["group", "name", "count", "base", "speed", "height", "dc", "traits", "weapons"]
 Cells = dict[Column, Annotated[str, Field(max_length=MAX_CELL)]]
-_KEYS = {"name": "name", "base": "base", "speed": "speed_cm", "height": "height_cm", "dc": "dc", "traits": "traits", "weapons": "weapons"}
+_KEYS = {
+    "name": "name",
+    "base": "base",
+    "speed": "speed_cm",
+    "height": "height_cm",
+    "dc": "dc",
+    "traits": "traits",
+    "weapons": "weapons",
+}
 _UNKNOWN_BASE = "25"
 
 

@@ -28,11 +28,22 @@ def _listing(group: ListedGroup) -> str:
     return hashlib.sha256(repr(rows).encode()).hexdigest()[:16]
 
 
+def _require_row(army: ArmyList, number: int) -> None:
+    if not 0 <= number < len(army.rows):
+        raise InputError(f"The list has no row {number}; read it again.")
+
+
+def mend_base(army: ArmyList, number: int, library: Library, base: str) -> None:
+    """Remembers it for every model with this row's name."""
+    _require_row(army, number)
+    group, row = army.rows[number]
+    library.keep_base(row.name, base, group.name)
+
+
 def mend(army: ArmyList, number: int, library: Library, *, model: bool | None = None, count: int | None = None) -> None:
     """Remembers what a row of the list, as it was read, really is. With neither value, what was said of it is forgotten."""
+    _require_row(army, number)
     places = [(group, key) for group in army.groups for key in _keys(group)]
-    if not 0 <= number < len(places):
-        raise InputError(f"The list has no row {number}; read it again.")
     if count is not None and not 0 <= count <= MAX_MODELS:
         raise InputError(f"A count is from 0 to {MAX_MODELS}, not {count}.")
     group, key = places[number]

@@ -6,6 +6,7 @@ from typing import Any
 
 from game.commands import armies, calibrating, corrections, fates, groups, play, setup, turn
 from game.commands.base import Command
+from game.commands.refusals import in_players_words
 from game.live.referee import Referee
 from game.storage.senders import NOBODY, Sender
 from rules.errors import InputError, suggestion
@@ -31,9 +32,10 @@ def perform(referee: Referee, data: Any, sender: Sender = NOBODY) -> str:
         return referee.undo(redo=data["do"] == "redo", sender=sender)
     if data == {"do": "use-picture"}:
         return referee.use_anyway()
-    command, shown = parse(data), referee.shown
-    view = shown.view if shown else None
-    text = referee.change(command.event, lambda state: command.apply(state, view), sender, data)
+    with in_players_words(referee.state.rules):
+        command, shown = parse(data), referee.shown
+        view = shown.view if shown else None
+        text = referee.change(command.event, lambda state: command.apply(state, view), sender, data)
     if command.looks_again and not referee.state.playing:
         referee.look_again()
     return text

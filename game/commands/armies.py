@@ -149,7 +149,7 @@ class Stand(Command):
             raise InputError(f"{absent[0]} is not on the table; choose bases in the picture.")
         if all(model.aboard or model.removed for model in state.table.models if model.group == group.id):
             raise InputError(f"{group.name or group.id} has no model that could be on the table.")
-        state = deployment.matched(stood(with_groups(state, group), group.id, bases))
+        state = deployment.matched(stood(with_groups(state, group), group.id, bases), short=group.id)
         return rejudged(state), f"{group.name or group.id} stands on {len(state.position.members[group.id])} bases"
 
 

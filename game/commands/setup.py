@@ -13,10 +13,11 @@ from game.commands.calibrating import only_in_setup
 from game.measuring.tape import TAP_SIGMA_CM
 from game.state import deployment
 from game.state.judging import judged
-from game.state.preparation import Way
+from game.state.sides import deployed_edges
 from game.state.state import Anchor, State
 from rules.errors import InputError
-from rules.table.file import Id, Length, Objective, Point, Side, Table, Terrain, unused_id
+from rules.reading import ruleset_values
+from rules.table.file import Id, Length, Objective, Point, Scenery, Side, Table, Terrain, unused_id
 from rules.table.schema import validated
 from vision.floors import Floors
 from vision.view import View
@@ -83,7 +84,7 @@ class Resize(Command):
 
 
 class EmptyTable(Command):
-    """The picture shows the terrain and no models. If bases were found in it, they stay until a player is `sure` of that."""
+    """The picture shows no models, so whatever passes for a base in it is scenery. Clear bases stay until a player is `sure`."""
 
     sure: bool = False
 
@@ -94,9 +95,11 @@ class EmptyTable(Command):
         if self.sure and state.setup.doubted_empty and state.empty and state.empty.picture != state.picture:
             return state.with_setup(doubted_empty=0), "The empty table was remembered"
         state = state.but(empty=Anchor(picture=state.picture, calibration=state.table.calibration))
-        if (found := len(state.position.standing)) and not self.sure:
-            return state.with_setup(doubted_empty=found), "Bases were found in this picture; say whether they are models"
-        state = state.with_models(*(model.off_table() for model in state.position.standing))
+        found = state.position.standing
+        if not self.sure and not all(model.doubtful for model in found):
+            return state.with_setup(doubted_empty=len(found)), "Bases were found in this picture; say whether they are models"
+        state = state.with_table(scenery=[*state.table.scenery, *map(Scenery.like, [*found, *state.spare])])
+        state = state.with_models(*(model.off_table() for model in found))
         views = [seen.model_copy(update={"bases": [], "edges": "", "tags_cm": {}}) for seen in state.setup.views]
         state = deployment.without_groups(state, state.guessed).with_setup(views=views, doubted_empty=0)
         return deployment.matched(state.but(spare=[])), "The empty table was remembered"
@@ -166,6 +169,14 @@ class Erase(Command):
         return judged(_relevelled(state.but(table=table, actions=actions), view)), f"{self.id} was removed"
 
 
+def under_ruleset(state: State, source: str) -> Outcome:
+    """`source` is what a table file calls it. The table and the armies stay as they are."""
+    if state.playing:
+        raise InputError("The game has begun, so its rules stay as they are; start a new game to change them.")
+    state = state.with_table(ruleset=source).but(ruleset=ruleset_values(source))
+    return state, f"The rules are now {state.rules.name}"
+
+
 class Begin(Command):
     """Ends the set-up. The proposed groups and matches stand, and a side with no edge gets the one that it deployed by."""
 
@@ -176,21 +187,7 @@ class Begin(Command):
             raise InputError("The camera is not calibrated yet; lay the strips or tap the corners first.")
         if not state.playing:
             state = deployment.settled(state.but(empty=None) if state.setup.doubted_empty else state)
-        position, table = state.position, state.table
-        sides = {
-            side: np.mean([m.centre for m in position.standing if position.side(m) == side], axis=0)
-            for side in dict.fromkeys(filter(None, map(position.side, position.standing)))
-        }
-        if len(sides) == 2 and not table.edges and table.width_cm and table.depth_cm:
-            apart = np.abs(np.subtract(*sides.values())) / (table.width_cm, table.depth_cm)
-            axis = int(apart.argmax())
-            table = table.but(
-                edges=dict(
-                    zip(
-                        sorted(sides, key=lambda side: sides[side][axis]), (("left", "right"), ("near", "far"))[axis], strict=True
-                    )
-                )
-            )
+        table = state.table.but(edges=state.table.edges or deployed_edges(state))
         return state.but(table=table, playing=True, guessed=[], snapshot=max(state.snapshot, 0)), "The game began"
 
 
@@ -199,15 +196,12 @@ class Options(Command):
     premeasuring: bool | None = None
     name: Annotated[str, Field(max_length=200)] | None = None
     edges: dict[str, str] | None = None
-    way: Way | None = None
 
     def apply(self, state: State, view: View | None) -> Outcome:
         changes = self.model_dump(exclude_none=True)
         if "edges" in changes:
             table = validated(Table, {"edges": changes.pop("edges")}, "The options")
-            state = deployment.matched(state.with_table(edges=table.edges))
-        if "way" in changes:
-            state = state.with_setup(way=changes.pop("way"))
+            state = deployment.matched(state.with_table(edges=table.edges).with_setup(edges_checked=True))
         return state.but(
             **changes
         ), "The options were changed" if self.premeasuring is None else f"Pre-measuring is {'on' if self.premeasuring else 'off'}"

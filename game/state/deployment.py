@@ -20,15 +20,17 @@ from vision.floors import Floors
 from vision.observation import Observation
 from vision.tracking import costs
 from vision.tracking.association import Matching
-from vision.tracking.presence import is_in_view, spots_of
 from vision.tracking.places import outline_of
+from vision.tracking.presence import is_in_view, spots_of
 from vision.tracking.views import merged
 
 
 def proposed_groups(state: State) -> set[str]:
     """Those that are Tapeless's own work entirely."""
     models = state.position.models
-    handled = {m.group for m in models.values() if m.aboard or m.removed} | {models[m.aboard].group for m in models.values() if m.aboard}
+    handled = {m.group for m in models.values() if m.aboard or m.removed} | {
+        models[m.aboard].group for m in models.values() if m.aboard
+    }
     return set(state.guessed) - set(state.setup.shaped) - handled
 
 
@@ -50,7 +52,10 @@ def _with_known_bases(models: Sequence[Model]) -> list[Model]:
 
 def confirmed(state: State, groups: Collection[str]) -> State:
     """These groups stand where they are shown."""
-    setup, models = state.setup, [model for model in state.table.models if model.group in groups and state.position.members[model.group]]
+    setup, models = (
+        state.setup,
+        [model for model in state.table.models if model.group in groups and state.position.members[model.group]],
+    )
     names = {model.id for model in models}
     return state.with_models(*_with_known_bases(models)).with_setup(
         **{key: [name for name in getattr(setup, key) if name not in groups] for key in ("unconfirmed", "reserves")},
@@ -86,7 +91,7 @@ def _loose_groups(state: State, stayed: set[str], observations: Sequence[Observa
     return loose
 
 
-def _with_units_placed(state: State, observations: Sequence[Observation], bases: Bases, is_new: bool) -> State:
+def _with_units_placed(state: State, observations: Sequence[Observation], bases: Bases, is_new: bool, short: str) -> State:
     state = state.but(table=as_listed(state))
     held = [m for m in state.position.standing if m.group not in state.setup.unconfirmed and m.state != "placed"]
     stayed = _stayers(state, held, observations)
@@ -100,7 +105,7 @@ def _with_units_placed(state: State, observations: Sequence[Observation], bases:
             sought.append(model.off_table(doubtful=False, missing=False, z_cm=0, heading_deg=0, sigma_cm=0))
         elif model.id in stayed:
             sought.append(model)
-        elif model.group in state.setup.reserves or not (model.is_standing or is_new):
+        elif model.group in state.setup.reserves or not (model.is_standing or is_new or model.group == short):
             kept.append(model)
         elif not model.is_standing or (is_new and _has_left(model, observations)):
             sought.append(model.off_table())
@@ -127,14 +132,17 @@ def _in_order(state: State, colours: list[str]) -> State:
     return state.with_table(groups=groups, models=sorted(state.table.models, key=lambda model: places.get(model.group or "", -1)))
 
 
-def matched(state: State, *, is_new: bool = False) -> State:
-    """With no picture yet, or in play, it is the same state. `is_new` says that the views are of a new picture."""
+def matched(state: State, *, is_new: bool = False, short: str = "") -> State:
+    """With no picture yet, or in play, it is the same state.
+
+    `is_new` says that the views are of a new picture. `short` is a confirmed group whose other models may be beside it.
+    """
     if state.playing or not state.setup.views:
         return state
     floors, colours = Floors(state.table.terrain), state.position.sides
     observations = [view.observation(floors) for view in state.setup.views]
     bases = Bases.seen(state.table, observations)
-    state = _with_units_placed(without_groups(state, proposed_groups(state)), observations, bases, is_new)
+    state = _with_units_placed(without_groups(state, proposed_groups(state)), observations, bases, is_new, short)
     owners = bases.owners(state.position.standing)
     free = [base for base in bases.table.models if base.id not in owners]
     state = _in_order(with_proposals(state, bases, free, bases.sides(state, owners)), colours)

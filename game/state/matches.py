@@ -1,17 +1,24 @@
-"""Which of the matches that nobody has confirmed deserve a question of their own, and why."""
+"""What a player should be asked about the matches that nobody has confirmed, and the likely other answers."""
 
 from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from game.state.deployment import as_listed
+from game.state.proposals import fits, misfit
 from game.state.sides import towards
 from game.state.state import State
 from rules.table.file import Model
 from vision.tracking import costs
 
-_FOUND_SHARE = 0.7
+_FOUND_SHARE = 0.7  # of a unit's models, below which it may be another unit
+_COUNT_SPREAD = 0.15  # in log count
+_CANDIDATES = 3
 
 
 def _is_scattered(models: list[Model]) -> bool:
@@ -19,30 +26,58 @@ def _is_scattered(models: list[Model]) -> bool:
     return bool(connected_components(cdist(places, places) - reach - reach[:, None] < costs.FELLOWS_CM, directed=False)[0] > 1)
 
 
-def _is_astray(state: State, members: list[Model]) -> bool:
-    """In the far half of the table, where an army that nobody has listed may have a unit just like it."""
-    position, table = state.position, state.table
-    side, listed = position.side(members[0]), state.setup.listed
-    if not (side and table.width_cm and table.depth_cm) or len({position.side(m) for m in table.models if m.id in listed}) > 1:
-        return False
-    return bool((np.mean([m.centre for m in members], axis=0) / (table.width_cm, table.depth_cm) - 0.5) @ towards(table, side) < 0)
+class Matches:
+    def __init__(self, state: State) -> None:
+        self.state, listed = state, state.setup.listed
+        self.armies = {state.position.side(model) for model in state.table.models if model.id in listed}
+        self.units: dict[str, list[Model]] = defaultdict(list)  # of the unconfirmed groups, as they were listed
+        for model in as_listed(state).models:
+            if model.group and model.group in state.setup.unconfirmed and not (model.aboard or model.removed):
+                self.units[model.group].append(model)
 
+    def _could_be(self, name: str, bases: list[Model]) -> bool:
+        own = self.units[name]
+        is_alike = all(any(fits(unit, base) for unit in own) for base in bases)
+        return is_alike and min(len(own), len(bases)) >= _FOUND_SHARE * max(len(own), len(bases))
 
-def doubts_on_matches(state: State) -> dict[str, str]:
-    """For each unconfirmed group that is on the table, a sentence, or nothing if the match is a clear one."""
-    position, setup, doubts = state.position, state.setup, {}
-    for name in setup.unconfirmed:
-        if not (members := position.members[name]):
-            continue
-        wanted, rival = sum(m.group == name and not (m.aboard or m.removed) for m in state.table.models), setup.rivals.get(name)
-        if rival in setup.unconfirmed:
-            doubts[name] = f"It could also be {position.groups[rival].name or rival}."
-        elif len(members) < _FOUND_SHARE * wanted:
-            doubts[name] = f"Only {len(members)} of its {wanted} models were found."
-        elif _is_astray(state, members):
-            doubts[name] = "It stands in the other side's half."
-        elif _is_scattered(members):
-            doubts[name] = "Its models are far apart."
-        else:
-            doubts[name] = "It could also be somewhere else." if rival == "" else ""
-    return doubts
+    def _is_astray(self, bases: list[Model]) -> bool:
+        """In the other side's half, where that side may have a unit just like it."""
+        position, table = self.state.position, self.state.table
+        if not ((side := position.side(bases[0])) and table.width_cm and table.depth_cm):
+            return False
+        place = np.mean([base.centre for base in bases], axis=0) / (table.width_cm, table.depth_cm) - 0.5
+        enemies = [name for name in self.units if position.groups[name].side != side]
+        return place @ towards(table, side) < 0 and (len(self.armies) < 2 or any(self._could_be(n, bases) for n in enemies))
+
+    def doubt(self, name: str) -> str:
+        """For an unconfirmed group that is on the table, a sentence, or nothing if the match is a clear one."""
+        position, units, rival = self.state.position, self.units[name], self.state.setup.rivals.get(name)
+        bases = position.members[name]
+        if rival in self.units:
+            return f"It could also be {position.groups[rival].name or rival}."
+        if len(bases) < _FOUND_SHARE * len(units):
+            return f"Only {len(bases)} of its {len(units)} models were found."
+        if self._is_astray(bases):
+            return "It stands in the other side's half."
+        if _is_scattered(bases):
+            return "Its models are far apart."
+        now = {base.id: base for base in bases}
+        if other := [
+            now[u.id].base for u in units if u.base_guessed and u.id in now and misfit(u, now[u.id]) > costs.ALIKE_SIZES
+        ]:
+            return f"Its list gave no base, and these measure {Counter(other).most_common(1)[0][0]} mm."
+        if len(bases) < 3 and all(base.doubtful for base in bases):
+            return "The camera is not sure of what it sees there."
+        return "It could also be somewhere else." if rival == "" else ""
+
+    def candidates(self, name: str) -> list[str]:
+        """The other unconfirmed units that a group's bases could be, the likeliest first."""
+        bases, rival = self.state.position.members[name], self.state.setup.rivals.get(name)
+
+        def unlikeness(other: str) -> float:
+            own = self.units[other]
+            sizes = np.mean([min(misfit(unit, base) / (1 + 3 * unit.base_guessed) for unit in own) for base in bases])
+            return float(sizes) / costs.ALIKE_SIZES + abs(math.log(len(own) / len(bases))) / _COUNT_SPREAD
+
+        others = sorted((unlikeness(other) * (other != rival), other) for other in self.units if other != name)
+        return [other for cost, other in others if cost < costs.FITTING_SIZE][:_CANDIDATES]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from game.state.pairing import Pairing, SideCost, parts_of
 from game.state.proposals import Bases, is_beside
 from game.state.sides import HALVES, towards
+from rules.table.bases import Base
 from rules.table.file import Model, Table
 from vision.observation import Observation
 from vision.tracking import costs
@@ -53,6 +54,29 @@ def _paired(table: Table, observations: Sequence[Observation], bases: Bases) -> 
     return min((Pairing(parts, free, seen, side_cost) for side_cost in ways), key=lambda pairing: pairing.total)
 
 
+def _usual(bases: list[Model]) -> tuple[str, bool]:
+    """The size of most of them, and whether it is a hull's. No two hulls measure quite alike."""
+    hulls = [base.size for base in bases if "unbased" in base.traits]
+    if 2 * len(hulls) <= len(bases):
+        return Counter(base.base for base in bases if "unbased" not in base.traits).most_common(1)[0][0], False
+    length_cm, width_cm = np.median([(size.length_cm, size.width_cm) for size in hulls], axis=0).round(1).tolist()
+    return str(Base("rectangle", length_cm, width_cm)), True
+
+
+def _with_measured_bases(models: list[Model], bases: Bases) -> list[Model]:
+    """Where a list only guessed, each kind of model takes the base that it stands on."""
+    under, owners = defaultdict(list), bases.owners([model for model in models if model.base_guessed and model.is_standing])
+    for base in (base for base in bases.table.models if base.id in owners):
+        under[owners[base.id].kind].append(base)
+
+    def measured(model: Model) -> Model:
+        size, is_hull = _usual(under[model.kind])
+        traits = [trait for trait in model.traits if trait != "unbased"] + ["unbased"] * is_hull
+        return model.but(base=size, traits=traits, base_guessed=False)
+
+    return [measured(model) if model.base_guessed and model.kind in under else model for model in models]
+
+
 def _strays(models: list[Model], anchored: set[str]) -> list[Model]:
     """Those found away from their fellows. A count that is short is no reason to take a base from across the table."""
     fellows, loose = defaultdict(list), [model for model in models if model.is_standing and model.id not in anchored]
@@ -68,7 +92,7 @@ def mustered(table: Table, observations: Sequence[Observation], bases: Bases) ->
     """The table's models with the places that were found for them, and the rivals of the groups that were close calls."""
     pairing = _paired(table, observations, bases)
     seeds = {unit.id: unit.but(x_cm=base.x_cm, y_cm=base.y_cm) for unit, base in (pairing.places() if pairing else ())}
-    seeded = [seeds.get(model.id, model) for model in table.models]
+    seeded = _with_measured_bases([seeds.get(model.id, model) for model in table.models], bases)
     anchored = {model.id for model in seeded if model.is_standing or model.tag}
     started = {model.group for model in seeded if model.id in anchored} - {None}
     sought = [model for model in seeded if model.id in anchored or model.group in started]
@@ -80,5 +104,8 @@ def mustered(table: Table, observations: Sequence[Observation], bases: Bases) ->
     believed = Tracker(table.but(models=sought)).survey(near).table.models[: len(sought)] if sought else []
     lost = {model.id for model in (*_strays(believed, anchored), *(m for m in believed if m.id in seeds and m.state == "hidden"))}
     found = {model.id: model for model in believed if model.id not in lost}
-    models = [found.get(m.id) or (m if m.aboard or m.removed else m.but(missing=True)) for m in table.models]
+    models = [
+        found[m.id].but(base_guessed=m.base_guessed) if m.id in found else m if m.aboard or m.removed else m.but(missing=True)
+        for m in table.models
+    ]
     return models, pairing.rivals() if pairing else {}

@@ -24,6 +24,7 @@ from vision.tracking.sizes import size_costs
 _ABSENT, _ABSENT_BY_COUNT = 6.0, 1.5  # that a unit is not on the table, and times the log of its count on top
 _IN_PIECES, _IN_CONTACT = 1.5, 2.5  # that it stands as two crowds, or in one crowd with another unit
 _MISSED_SHARE = 0.15  # of a unit's bases, that the camera usually misses
+_WRONG_GUESS = 0.7  # that a base is not the one that was guessed for it
 _FITS = 4.0  # a size cost below which a unit might be among a crowd
 _CLEAR = 2.0  # the margin over the next reading, below which a player is asked
 _ROUNDS = 3
@@ -84,9 +85,10 @@ class Pairing:
     @staticmethod
     def _size_costs(part: Part, sightings: list[Sighting]) -> np.ndarray:
         model = part.models[0]
-        if model.base_guessed:
-            return size_costs(sightings, [model.size], costs.GUESSED_SIZE_NOISE)[:, 0]
-        return size_costs(sightings, [model.size])[:, 0] + [abs(s.hull - ("unbased" in model.traits)) for s in sightings]
+        true = size_costs(sightings, [model.size])[:, 0] + [abs(s.hull - ("unbased" in model.traits)) for s in sightings]
+        if not model.base_guessed:
+            return true
+        return np.minimum(true, size_costs(sightings, [model.size], costs.GUESSED_SIZE_NOISE)[:, 0] + _WRONG_GUESS)
 
     @staticmethod
     def _look_costs(part: Part, sightings: list[Sighting]) -> np.ndarray:
@@ -136,6 +138,8 @@ class Pairing:
             if self._gaps[np.ix_(a, b)].min() < costs.FELLOWS_CM:
                 extra[tuple(sorted(a + b))] = _IN_PIECES
         extra |= {end: _IN_CONTACT for crowd in whole if len(crowd) > 1 for end in self._ends(crowd, parts)}
+        # That a unit is wanted makes no models of a few weak sightings.
+        extra = {rows: cost for rows, cost in extra.items() if self._odds[list(rows)].sum() >= costs.SURE_ODDS}
         self._extra = extra | self._extra
         return list(extra)
 
@@ -174,7 +178,7 @@ class Pairing:
             yield from zip(part.models, (self._bases[row] for row in sorted(rows[: len(part.models)])), strict=False)
 
     def rivals(self) -> dict[str, str]:
-        """For each group whose match is a close call, the group that might be there instead, or nothing if it might be elsewhere."""
+        """For each group whose match is a close call, the group that might be there instead; "" if it might be elsewhere."""
         rivals, free = {}, self._free(self.found)
         elsewhere = [crowd for crowd in self._extra if free.issuperset(crowd)]
         for part, crowd in self.found.items():

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
 from game.state.sighted import Sighted
 from rules.table.file import BaseText, Look, Model
 from rules.table.schema import Strict
-
-Way = Literal["strips", "corners", "known"]
 
 
 class Roster(Strict):
@@ -40,7 +38,6 @@ class AsListed(Strict):
 
 
 class Preparation(Strict):
-    way: Way | None = None  # how the player means to calibrate
     views: list[Sighted] = Field(default_factory=list)  # of the newest position
     rosters: list[Roster] = Field(default_factory=list)
     shaped: list[str] = Field(default_factory=list)  # proposed groups that a player has named or redrawn, and not yet described
@@ -48,6 +45,7 @@ class Preparation(Strict):
     rivals: dict[str, str] = Field(default_factory=dict)  # for the close calls among them, any group that might be there instead
     reserves: list[str] = Field(default_factory=list)  # groups that a player says are not on the table
     as_listed: dict[str, AsListed] = Field(default_factory=dict)
+    edges_checked: bool = False  # a player has said that the sides' edges are right, wherever the armies stand
     doubted_empty: int = 0  # how many bases were in the picture that a player called empty, until they say that it is
 
     @property

@@ -14,6 +14,7 @@ from rules.table.file import Model, Table
 HALVES = ("near", "far")  # the sides of a game that has named none
 _TOWARDS = {"near": (0, -1), "far": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _WELL_INSIDE = 0.1  # of the table, beyond its halfway line
+_PLAINLY_APART = 0.25  # of the table, between two armies' middles
 
 
 def sides_of(state: State) -> list[str]:
@@ -46,9 +47,32 @@ def sides_by_half(table: Table, halves: Mapping[str, Sequence[Model]], owners: M
         if table.width_cm and len(apart) == 1 and min(map(abs, along.values())) > _WELL_INSIDE * np.abs(way).sum():
             return dict.fromkeys(halves, named[not apart.pop()])  # only one army has deployed
         return dict(zip(sorted(along, key=along.__getitem__, reverse=True), named, strict=False))
-    votes = Counter((half, owners.get(model.id) == named[0]) for half, own in halves.items() for model in own if owners.get(model.id))
+    votes = Counter(
+        (half, owners.get(model.id) == named[0]) for half, own in halves.items() for model in own if owners.get(model.id)
+    )
     first = max(HALVES, key=lambda half: votes[half, True] - votes[half, False])
     return {half: named[0] if half == first else [*named[1:], half][0] for half in halves}
+
+
+def deployed_edges(state: State, least_apart: float = 0) -> dict[str, str]:
+    """The edges that two sides stand by. `least_apart` is the share of the table that must lie between their middles."""
+    position, table = state.position, state.table
+    middles = {
+        side: np.mean([model.centre for model in position.standing if position.side(model) == side], axis=0)
+        for side in dict.fromkeys(filter(None, map(position.side, position.standing)))
+    }
+    if len(middles) != 2 or not (table.width_cm and table.depth_cm):
+        return {}
+    apart = np.abs(np.subtract(*middles.values())) / (table.width_cm, table.depth_cm)
+    axis = int(apart.argmax())
+    order = sorted(middles, key=lambda side: middles[side][axis])
+    return dict(zip(order, (("left", "right"), HALVES)[axis], strict=True)) if apart[axis] >= least_apart else {}
+
+
+def disputed_edges(state: State) -> dict[str, str] | None:
+    """The edges that the armies plainly stand by, if those are not the ones that they were given."""
+    seen, given = deployed_edges(state, _PLAINLY_APART), state.table.edges
+    return seen if any(side in given and edge not in given[side] for side, edge in seen.items()) else None
 
 
 def with_late_sides(state: State) -> State:

@@ -21,7 +21,7 @@ from rules.reading import check_words
 from rules.table.file import MAX_MODELS, PROFILE_KEYS, Model, Table
 from rules.table.schema import Strict, read_data, validated
 
-_KEPT = {"armies": ("groups", "models"), "tables": ("ruleset", "width_cm", "depth_cm", "terrain", "objectives")}
+_KEPT = {"armies": ("groups", "models"), "tables": ("ruleset", "width_cm", "depth_cm", "terrain", "objectives", "scenery")}
 SHELVES = {"profiles": "profile", "armies": "army", "tables": "table"}
 _PATIENCE_S = 20
 
@@ -59,11 +59,11 @@ class Shelves(Strict):
     mendings: dict[str, Mending] = Field(default_factory=dict)
 
 
-def _army_of(table: Table, side: str) -> dict[str, Any]:
-    """One side's groups and models, as they were before the game."""
+def army_of(table: Table, side: str) -> dict[str, Any]:
+    """One side's groups and models as they were before the game, with what the camera has learnt of their looks."""
     groups = [group for group in table.groups if group.side == side]
-    models = [model for model in table.models if model.group in {group.id for group in groups}]
-    kept = PROFILE_KEYS | {"id", "group", "tag"}
+    models = [m.but(look=None) if m.doubtful else m for m in table.models if m.group in {group.id for group in groups}]
+    kept = PROFILE_KEYS | {"id", "group", "tag", "look", "base_guessed"}
     return {
         "groups": [group.model_dump(mode="json", include={"id", "name", "points"}, exclude_none=True) for group in groups],
         "models": [
@@ -200,7 +200,10 @@ class Library:
 
     def keep_from(self, table: Table, name: str, side: str | None, *, replace: bool = True) -> None:
         """One side's army, or with no side the table and its terrain. The game has already checked its words."""
-        shelf, table = ("armies", validated(Table, _army_of(table, side), name)) if side else ("tables", table)
+        if side and not any(group.side == side for group in table.groups):
+            raise InputError(f"The side '{side}' has no army to save; add one first.")
+        bare = table.but(scenery=[piece for piece in table.scenery if not piece.of])  # casualties will be gone
+        shelf, table = ("armies", validated(Table, army_of(table, side), name)) if side else ("tables", bare)
         self._put(shelf, _checked_name(shelf, name), _shelved(shelf, table), replace)
 
     def keep_base(self, name: str, base: str, group: str) -> None:

@@ -34,10 +34,10 @@ def test_from_an_empty_folder_to_a_violation_and_a_correction(sit_down, screen):
     player.sees("no height")
     player.press("Next: armies")
     assert player.small_controls() == []
-    for waiting in range(len(player.scene()["guessed"]), 0, -1):
-        player.sees(f"{waiting} to go")
-        player.press("Infantry 15")
-    player.sees("Every group is confirmed")
+    while (waiting := player.page.locator(".left").all_inner_texts()) != []:
+        player.touch_on(player.control("Infantry 15").or_(player.control("None is a model")))
+        expect(player.page.get_by_text(waiting[0], exact=True)).to_have_count(0)
+    player.sees("Every formation is confirmed")
     player.press("Begin the game")
     player.sees("Move a group")
 
@@ -172,7 +172,7 @@ def test_profiles_lassos_lists_and_dice_are_entered_on_the_page(sit_down, game_f
     assert player.server.api("kit")["profiles"]["Guard"]["weapons"] == [{"name": "Rifle", "range_cm": 30}]
 
     player.press("Armies")
-    player.press("Lasso a group…")
+    player.press("Lasso a formation…")
     x, y = place(IN_ZONE, "red-titan.1")
     for number, corner in enumerate([(x - 6, y - 6), (x + 6, y - 6), (x + 6, y + 6), (x - 6, y + 6)]):
         player.page.mouse.move(*player.on_screen(player.pixel_of(corner)))
@@ -183,8 +183,8 @@ def test_profiles_lassos_lists_and_dice_are_entered_on_the_page(sit_down, game_f
     player.sees("1 model · Red")
 
     (tmp_path / "list.txt").write_text("Reserves, 100 POINTS\n====\n\nLATECOMERS [100]\n4 Walkers plus transport\n")
-    player.upload("Upload an army list", tmp_path / "list.txt")
+    player.press("Add an army for Red")
+    player.upload("Upload a list", tmp_path / "list.txt")
     player.sees("does not count its transports")
-    player.write("Walkers", "20")
     player.press("Add the army")
     player.sees("4 not found")

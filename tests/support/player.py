@@ -45,7 +45,7 @@ class Player:
 
     def control(self, name: str, *, exact: bool = True) -> Locator:
         """The button or link with these words, in the dialog if one is open."""
-        scope = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
+        scope = self.page.locator("dialog[open], body:not(:has(dialog[open]))").last
         return scope.get_by_role("button", name=name, exact=exact).or_(scope.get_by_role("link", name=name, exact=exact)).first
 
     def touch_on(self, control: Locator) -> None:

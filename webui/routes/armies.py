@@ -1,4 +1,4 @@
-"""Routes for army lists: reading and mending one, and an army as CSV."""
+"""Routes for army lists: reading and mending one, and an army as a grid or as CSV."""
 
 from __future__ import annotations
 
@@ -9,13 +9,16 @@ from flask import Blueprint, Response, request, send_file
 from pydantic import ConfigDict, Field
 from pydantic import Json as JsonText
 
+from game.armies.grid import RowEdit, Unit, rows_of, with_edits, without_models
 from game.armies.importing import imported, is_epic
-from game.armies.mending import mend
+from game.armies.mending import mend, mend_base
 from game.armies.reading import read_list
 from game.armies.sheets import as_csv
+from game.state.deployment import as_listed
+from game.storage.library import army_of
 from game.storage.record import Json
 from rules.errors import InputError
-from rules.reading import ruleset_from, ruleset_values
+from rules.reading import check_words, ruleset_from, ruleset_values
 from rules.table.file import Side, Table
 from rules.table.ruleset import Ruleset
 from rules.table.schema import Strict, validated
@@ -28,6 +31,7 @@ class _Mend(Strict):
     row: int
     model: bool | None = None
     count: int | None = None
+    base: str | None = None
 
 
 class _Pasted(Strict):
@@ -51,6 +55,17 @@ class _CsvWanted(Strict):
     guessed: list[str] = Field(default_factory=list)
 
 
+class _GridWanted(Strict):
+    side: Side
+    unit: Unit
+
+
+class _EditedGrid(Strict):
+    table: dict[str, Any]
+    unit: Unit
+    rows: list[RowEdit] = Field(default_factory=list, max_length=1000)
+
+
 def _ruleset(key: str) -> Ruleset:
     return ruleset_from(ruleset_values(services().rulesets.source(key)), key)
 
@@ -62,11 +77,13 @@ def read_army_list() -> Json:
         wanted = body_as(_Pasted)
         data, name = wanted.text.encode(), "The list"
     else:
-        wanted = validated(_BesideUpload, {key: request.form.get(key) or None for key in ("ruleset", "mend")}, "The request")
+        wanted = validated(_BesideUpload, {key: request.values.get(key) or None for key in ("ruleset", "mend")}, "The request")
         data, name = upload().read(), upload().filename or "The list"
     library, chosen = services().library, (wanted.ruleset, _ruleset(wanted.ruleset)) if wanted.ruleset else None
     army = read_list(data, name, epic=is_epic(chosen[1]) if chosen else None)
-    if wanted.mend:
+    if wanted.mend and wanted.mend.base:
+        mend_base(army, wanted.mend.row, library, wanted.mend.base)
+    if wanted.mend and not (wanted.mend.base and wanted.mend.model is None and wanted.mend.count is None):
         mend(army, wanted.mend.row, library, model=wanted.mend.model, count=wanted.mend.count)
     result = imported(army, "near", library.read(), services().rulesets.vocabularies(), chosen)
     return {
@@ -77,6 +94,23 @@ def read_army_list() -> Json:
         "unread": result.notes,
         "lines": result.lines,
     }
+
+
+@routes.get("/games/<game>/grid")
+def grid_of_side(game: str) -> Json:
+    wanted = validated(_GridWanted, request.args.to_dict(), "The address")
+    table = as_listed(services().host.playing(game).state)
+    return {"table": army_of(table, wanted.side), "rows": rows_of(table, wanted.unit, wanted.side)}
+
+
+@routes.post("/army-grid")
+def grid_of_army() -> Json:
+    """An army that is in no game, after the changes in `rows`. Nothing is stored."""
+    wanted = body_as(_EditedGrid)
+    table = validated(Table, {key: wanted.table.get(key) for key in ("groups", "models")}, "The army")
+    table = without_models(*with_edits(table, wanted.rows, wanted.unit))
+    check_words(table, "The army", *services().rulesets.vocabularies())
+    return {"table": table.to_json(), "rows": rows_of(table, wanted.unit)}
 
 
 @routes.post("/army.csv")

@@ -43,6 +43,7 @@ def kit() -> Json:
             "id": key,
             "name": key if not rules else rules.name + f" ({key})" * (key not in BUILT_IN),
             "unit": rules.unit if rules else "cm",
+            "form": services().rulesets.form_values(key),
         }
         for key, rules in services().rulesets.read().items()
     ]

@@ -1,4 +1,4 @@
-"""Routes that save, rename and delete profiles, armies and tables."""
+"""Routes that save, rename and delete profiles, armies and tables, and the club's own rulesets."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from typing import Any
 
 from flask import Blueprint
 
+from game.commands.setup import under_ruleset
+from game.state.deployment import as_listed
 from game.storage.library import NameTakenError
 from game.storage.record import Json
 from rules.table.file import Side
@@ -33,6 +35,15 @@ class _Saved(Strict):
     replace: bool = True
 
 
+class _Written(Strict):
+    id: str | None = None
+    values: dict[str, Any] | None = None
+
+
+class _Chosen(Strict):
+    ruleset: str
+
+
 @routes.errorhandler(NameTakenError)
 def taken(error: NameTakenError) -> tuple[Json, int]:
     """A status of its own, so that a page can offer to replace."""
@@ -56,5 +67,21 @@ def rename(shelf: str) -> Json:
 @routes.post("/games/<game>/save")
 def save(game: str) -> Json:
     saved = body_as(_Saved)
-    services().library.keep_from(services().host.playing(game).state.table, saved.name, saved.side, replace=saved.replace)
+    services().library.keep_from(as_listed(services().host.playing(game).state), saved.name, saved.side, replace=saved.replace)
     return {"text": f"{saved.name} was saved"}
+
+
+@routes.post("/rulesets")
+def keep_ruleset() -> Json:
+    written = body_as(_Written)
+    if written.values is None:
+        services().rulesets.forget(written.id or "")
+        return {"id": written.id, "text": "The rules were deleted"}
+    return {"id": services().rulesets.write(written.values, written.id), "text": "The rules were saved"}
+
+
+@routes.post("/games/<game>/ruleset")
+def change_ruleset(game: str) -> Json:
+    """Not a command, since only the server may turn a ruleset's id into a path."""
+    source = services().rulesets.source(body_as(_Chosen).ruleset)
+    return {"text": services().host.playing(game).change("corrected", lambda state: under_ruleset(state, source))}

@@ -90,7 +90,7 @@ export class Board {
   }
 
   get sides() {
-    return [...new Set(this.scene.groups.map((group) => group.side).filter(Boolean))];
+    return this.scene.sides;
   }
 
   model = (id) => this.scene.models.find((model) => model.id === id);

@@ -8,7 +8,7 @@ export const textInput = (value = "", more = {}) =>
   html("input", { value: value ?? "", maxlength: 200, autocomplete: "off", ...more });
 
 /** A labelled number, with a point or a comma. `read()` gives it times `scale`, or null when it is blank. */
-export function numberField(label, value, { scale = 1, required = false, signed = false } = {}) {
+export function numberField(label, value, { scale = 1, required = false, signed = false, least = -Infinity, most = Infinity } = {}) {
   const shown = value === null || value === undefined ? "" : String(+(value / scale).toFixed(2));
   const input = textInput(shown, { inputmode: signed ? "text" : "decimal", required });
   const read = () => {
@@ -17,7 +17,10 @@ export function numberField(label, value, { scale = 1, required = false, signed 
     if (!text) return null;
     if (!/^(\d+(\.\d*|,\d{1,2})?|[.,]\d+)$/.test(signed ? text.replace(/^-/, "") : text))
       throw new Refusal(`${label}: “${text}” is not a number such as 12 or 12.5.`);
-    return +(Number(text.replace(",", ".")) * scale).toFixed(4);
+    const number = +(Number(text.replace(",", ".")) * scale).toFixed(4);
+    if (number < least || number > most)
+      throw new Refusal(`${label}: give a number from ${Math.ceil(least / scale)} to ${Math.floor(most / scale)}.`);
+    return number;
   };
   return Object.assign(field(label, input), { read, input });
 }
@@ -42,6 +45,7 @@ export function dialog(title, content, verb, submit) {
   const accept = verb && html("button", { class: "primary" }, verb);
   async function onsubmit(event) {
     event.preventDefault();
+    if (!accept) return;
     accept.disabled = true;
     try {
       await submit();
@@ -86,6 +90,6 @@ export function chooseFile(attributes, take) {
   document.getElementById("chooser")?.remove();
   const onchange = () => input.files[0] && take(input.files[0]);
   const input = html("input", { id: "chooser", type: "file", hidden: true, onchange, ...attributes });
-  document.body.append(input);
+  ([...document.querySelectorAll("dialog[open]")].pop() ?? document.body).append(input); // the rest of the page is inert
   input.click();
 }

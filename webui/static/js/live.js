@@ -149,6 +149,7 @@ export class LiveBoard extends Board {
       card("violation", para(described(this.status)[3]), row(primary("Resume this one", resume), link("All games", "#/")));
     const raised = scene.findings.filter((finding) => isRaised(finding) && !finding.waived).length;
     const label = (name) => words(name) + (name === "rulings" && raised ? ` (${raised})` : "");
+    const panel = displaced || [selectionCard(this), panels[tab]?.()];
     return {
       title: [`Turn ${scene.turn}`, scene.name && html("span", { class: "roomy" }, ` · ${scene.name}`)],
       controls: [this.badge, undoButtons(this)],
@@ -157,7 +158,7 @@ export class LiveBoard extends Board {
         sourceTroubles(this.status).map((text) => html("p", { class: "toned too-close" }, text)),
       ],
       tabs: TABS.map((name) => chip(label(name), name === tab, () => this.#go(name))),
-      panel: displaced || [selectionCard(this), panels[tab]?.()],
+      panel,
       foot: this.#playFoot(),
       place: `${tab} ${scene.snapshot} ${this.confirming}`,
       marks: [
@@ -166,7 +167,7 @@ export class LiveBoard extends Board {
         ...(tab === "camera" ? stripMarks(scene, this.asMap) : []),
         ...(tab === "armies" && !this.picks.list.length ? confirmingMarks(this) : []),
       ],
-      ...(scene.playing ? {} : setupLayout(this, (step) => this.#go(step))),
+      ...(scene.playing ? {} : setupLayout(this, (step) => this.#go(step), panel)),
     };
   }
 }

@@ -1,47 +1,24 @@
-// The form that starts a game.
+// The form that starts a game. The sides are asked for here, once.
 
-import { post } from "./api.js";
-import { choice, field, fill, primary, row } from "./dom.js";
-import { dialog, lengthField, textInput } from "./forms.js";
+import { get, post } from "./api.js";
+import { button, field, primary, toast } from "./dom.js";
+import { dialog, textInput } from "./forms.js";
+import { openLibrary } from "./setup/library.js";
+import { savedChoice, sideFields } from "./setup/sides.js";
+import { TableFields } from "./setup/table.js";
 
-const USUAL_SIZE_CM = { cm: [180, 120], in: [182.88, 121.92] };
-
-export function newGame(kit) {
+export async function newGame() {
+  const kit = await get("kit");
   const name = textInput("", { placeholder: "Thursday at the club" });
-  const size = row();
-  const ruleset = choice(
-    kit.rulesets.map((rules) => [rules.id, rules.name]),
-    null,
-    showSize,
-  );
-  const tables = new Map(Object.entries(kit.tables));
-  const saved = choice([["", "A new table"], ...[...tables.keys()].map((key) => [key, key])], "", () => {
-    const wanted = tables.get(saved.value)?.ruleset;
-    ruleset.value = kit.rulesets.find((rules) => wanted?.endsWith(rules.id))?.id ?? ruleset.value;
-    showSize();
+  const [fields, sides, tables] = [new TableFields(kit, {}), sideFields(kit), new Map(Object.entries(kit.tables))];
+  const saved = savedChoice("Table", [...tables.keys()], "A new table", (key) => fields.show(tables.get(key) ?? {}));
+  dialog("New game", [field("Name", name), tables.size && saved, fields.element, sides.element], "Start", async () => {
+    const { table, commands } = sides.read();
+    const { id } = await post("games", { name: name.value, table: { ...tables.get(saved.read()), ...fields.read(), ...table } });
+    const game = encodeURIComponent(id);
+    for (const command of commands) await post(`games/${game}/commands`, command).catch((error) => toast(error.message, true));
+    location.hash = `#/game/${game}`;
   });
-  function showSize() {
-    const { unit } = kit.rulesets.find((rules) => rules.id === ruleset.value);
-    const table = tables.get(saved.value);
-    const [width, depth] = table ? [table.width_cm, table.depth_cm] : USUAL_SIZE_CM[unit];
-    fill(
-      size,
-      lengthField("Long side", width, unit, { required: true }),
-      lengthField("Short side", depth, unit, { required: true }),
-    );
-  }
-  showSize();
-  dialog(
-    "New game",
-    [field("Name", name), field("Rules", ruleset), tables.size && field("Table", saved), size],
-    "Start",
-    async () => {
-      const [width_cm, depth_cm] = [...size.children].map((side) => side.read());
-      const table = { ...tables.get(saved.value), ruleset: ruleset.value, width_cm, depth_cm };
-      const { id } = await post("games", { name: name.value, table });
-      location.hash = `#/game/${encodeURIComponent(id)}`;
-    },
-  );
 }
 
-export const startButtons = (kit) => [primary("New game", () => newGame(kit))];
+export const startButtons = () => [primary("New game", newGame), button("Saved armies and tables…", () => openLibrary())];
