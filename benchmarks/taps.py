@@ -30,6 +30,13 @@ def _typed(table: Json, side: str) -> str:
     return "\n".join(f"{m['group']}: {m['count']} {words.get(m['name'], 'Infantry')}" for m in _army(table, side)["models"])
 
 
+def _flat(frame: Json) -> list[Json]:
+    """Where the models seem to be while the hills under them are not traced."""
+    x, y, z = frame["camera"]["eye_cm"]
+    scales = ((model, z / (z - model["z_cm"])) for model in frame["models"])
+    return [m | {"x_cm": x + (m["x_cm"] - x) * scale, "y_cm": y + (m["y_cm"] - y) * scale} for m, scale in scales]
+
+
 def returning(player: Player, table: Json, sides: list[str], photo: Path) -> None:
     """With a saved table and two saved armies, whose looks Tapeless has not learnt."""
     player.server.api("library/tables", {"name": "Club table", "value": table})
@@ -72,10 +79,11 @@ PLAYERS = {"returning": returning, "new, pasting two lists": with_lists, "new, w
 
 def _count(browser: Browser, folder: Path, name: str, start: Callable[[Player, Json, list[str], Path], None]) -> None:
     table = tomllib.loads((folder / "table.toml").read_text(encoding="utf-8"))
-    truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))["frames"]["deployed"]["models"]
+    frame = json.loads((folder / "truth.json").read_text(encoding="utf-8"))["frames"]["deployed"]
+    truth = frame["models"]
     depths = {side: [model["y_cm"] for model in truth if model["side"] == side] for side in {m["side"] for m in truth}}
     with tempfile.TemporaryDirectory() as data, running("serve", "--data", data) as server:
-        answering = Answering(player := Player(browser, server, "phone", Path(data)), truth)
+        answering = Answering(player := Player(browser, server, "phone", Path(data)), truth if start is returning else _flat(frame))
         start(player, table, sorted(depths, key=lambda side: sum(depths[side]) / len(depths[side])), folder / "deployed.jpg")
         answering.all()
         player.press("Begin the game")

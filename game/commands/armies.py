@@ -11,7 +11,7 @@ from game.commands.base import Command, Outcome, described, group_named, models_
 from game.commands.calibrating import only_in_setup
 from game.state import deployment
 from game.state.preparation import Roster
-from game.state.regrouping import stood
+from game.state.regrouping import stood, stood_also
 from game.state.sides import sides_of, stem_of
 from game.state.state import State
 from rules.errors import InputError
@@ -138,10 +138,14 @@ class Reserve(_OfGroups):
 
 
 class Stand(Command):
-    """A group's models are really the ones that stand where `models` do. Of too many, those nearest to the first count."""
+    """A group's models are really the ones that stand where `models` do. Of too many, those nearest to the first count.
+
+    With `also`, they may be more of the group's, beside those that it has.
+    """
 
     group: Id
     models: list[Id] = Field(min_length=1)
+    also: bool = False
 
     def apply(self, state: State, view: View | None) -> Outcome:
         group, bases = group_named(state, self.group), models_named(state, dict.fromkeys(self.models))
@@ -149,7 +153,8 @@ class Stand(Command):
             raise InputError(f"{absent[0]} is not on the table; choose bases in the picture.")
         if all(model.aboard or model.removed for model in state.table.models if model.group == group.id):
             raise InputError(f"{group.name or group.id} has no model that could be on the table.")
-        state = deployment.matched(stood(with_groups(state, group), group.id, bases), short=group.id)
+        state = (stood_also if self.also else stood)(with_groups(state, group), group.id, bases)
+        state = deployment.matched(state, short=group.id)
         return rejudged(state), f"{group.name or group.id} stands on {len(state.position.members[group.id])} bases"
 
 

@@ -63,6 +63,18 @@ def stood(state: State, group: str, bases: Sequence[Model]) -> State:
     return _held(state.but(spare=[*state.spare, *spare]), group)
 
 
+def stood_also(state: State, group: str, bases: Sequence[Model]) -> State:
+    """A confirmed group keeps its own bases too if it is short of these, or if they are only a few more."""
+    own = [] if group in state.setup.unconfirmed else [model for model in state.position.members[group] if model not in bases]
+    units = [model for model in state.table.models if model.group == group and not (model.aboard or model.removed)]
+    if (over := len(own) + len(bases) - len(units)) > len(units) / 2:
+        return stood(state, group, bases)
+    for base in bases[: max(over, 0)] if own else ():
+        profile = min(units, key=lambda unit: misfit(unit, base)).model_dump(include=PROFILE_KEYS, exclude_unset=True)
+        state = state.with_models(Model(id=unused_id(f"{group}.", state.table.ids), group=group, **profile))
+    return stood(state, group, [*own, *bases])
+
+
 def _held(state: State, group: str) -> State:
     """Confirmed, except that a guessed base is left for the camera to measure where the group now stands."""
     guesses = [model for model in state.table.models if model.group == group and model.base_guessed]

@@ -50,7 +50,7 @@ class Answering:
         if true in [(other["name"], other["side"]) for other in scene["groups"]]:
             return self._name(*true)
         if true[1] != group["side"]:
-            return self.player.press(f" {true[1].capitalize()}", exact=False)
+            return self.player.touch_on(self.player.page.locator(".panel .card [aria-pressed]", has_text=true[1]))
         return self.player.touch_on(self.player.page.locator(".panel .card [aria-disabled][aria-label]").first)
 
     def _show(self, scene: Json, group: Json) -> None:
@@ -101,6 +101,7 @@ class Answering:
     def all(self) -> None:
         """Until no question is left."""
         page = self.player.page
+        self.player.control("Begin the game").wait_for()
         for _ in range(_MOST_QUESTIONS):
             expect(page.locator("dialog, [aria-disabled=true]")).to_have_count(0)
             if not (cards := page.locator(".panel .card:has(.left)")).count():

@@ -76,7 +76,7 @@ function ringed(board, group) {
  */
 function otherUnits(board, { group, others }) {
   const { rosters, forms } = board.scene.setup;
-  const stand = (/** @type {string} */ other) => ({ do: "stand", group: other, models: basesOf(board, group) });
+  const stand = (/** @type {string} */ other) => ({ do: "stand", group: other, models: basesOf(board, group), also: true });
   const rest = rosters.flatMap((roster) => roster.groups).filter((other) => other !== group);
   function choose() {
     const take = (/** @type {string} */ other) => reply(board, stand(other)).then(() => list.close());
