@@ -92,11 +92,13 @@ def _count(browser: Browser, folder: Path, name: str, start: Callable[[Player, J
         player.context.close()
     groups = {group["id"]: group for group in scene["groups"]}
     found = [(groups[model["group"]], answering.really(model)) for model in scene["models"] if model["standing"]]
+    shown = {group["id"] for group, _ in found}
     real = [(group, true) for group, true in found if true]
+    names = {key: group["name"] or (answering.mostly(scene, key) or [None])[0] for key, group in groups.items() if key in shown}
     print(
         f"{name:24}{player.taps:3} taps, {len(answering.asked):2} questions; {len(real)} of {len(truth)} models, "
         f"{sum(group['side'] != true['side'] for group, true in real)} on the wrong side, "
-        f"{sum(group['name'] not in (None, true['group']) for group, true in real)} in the wrong unit, "
+        f"{sum(names[group['id']] != true['group'] for group, true in real)} in the wrong unit, "
         f"{len(found) - len(real)} false",
         flush=True,
     )

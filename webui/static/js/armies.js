@@ -106,18 +106,19 @@ function sideTitle(board, side) {
 }
 
 const armyButton = (board, side) =>
-  button(["Add an army for ", sideTitle(board, side)], () => addArmy(board, side), { "aria-label": `Add an army for ${words(side)}` });
+  button([sideTitle(board, side), "army…"], () => addArmy(board, side), { "aria-label": `Add an army for ${words(side)}` });
 
 function sideList(board, side) {
   const { groups, edges, setup } = board.scene;
   const own = groups.filter((group) => (group.side ?? null) === side);
   const grid = side && button("All profiles…", () => sideGrid(board, side), { "aria-label": `All profiles of ${words(side)}` });
+  const another = side && button("Add an army…", () => addArmy(board, side), { "aria-label": `Add an army for ${words(side)}` });
   return (
     own.length && [
       html("h2", {}, sideTitle(board, side), edges[side] && html("span", { class: "quiet" }, ` · ${edges[side]} edge`)),
       setup.rosters.filter((roster) => roster.side === side).map((roster) => rosterLine(board, roster)),
       own.map((group) => groupEntry(board, group)),
-      side && row(grid, saveButton(board, "Save this army…", side), armyButton(board, side)),
+      side && row(grid, saveButton(board, "Save this army…", side), another),
     ]
   );
 }
@@ -127,10 +128,10 @@ export function armiesPanel(board) {
   const word = groupWord(board);
   const question = questionCard(board);
   const makeGroup = (chosen) => editGroup(board, null, { models: chosen }).then(() => playing && board.picks.set([board.model(chosen[0]).group]));
-  const isBare = (side) => !groups.some((group) => group.side === side && !board.scene.guessed.includes(group.id));
+  const isBare = (side) => !(playing ? groups : setup.rosters).some((one) => one.side === side);
   const bare = setup.sides.filter(isBare);
   return [
-    bare.length && row(bare.map((side) => armyButton(board, side))),
+    bare.length && html("div", { class: "row middle" }, html("span", { class: "quiet" }, "Add"), bare.map((side) => armyButton(board, side))),
     question,
     !playing &&
       !board.standing.length &&

@@ -1,7 +1,8 @@
 // The set-up's steps: their order, their tabs, and the way on to the next.
 
+import { confirmingMarks } from "./armies.js";
 import { chip, counted, primary, words } from "./dom.js";
-import { baseMarks, outline } from "./overlay.js";
+import { baseMarks } from "./overlay.js";
 import { askedAbout, emptyCard, pickedCard, questions } from "./setup/asking.js";
 import { askFirst } from "./setup/controls.js";
 import { tableLine } from "./setup/table.js";
@@ -13,6 +14,9 @@ export function firstStep(scene) {
   if (scene.picture) return scene.models.some((model) => model.standing) ? "armies" : "camera";
   return scene.terrain.length ? "camera" : "strips";
 }
+
+/** Labels would cover the models that are asked about. */
+const unlabelled = (board) => board.standing.flatMap(baseMarks).filter((mark) => !mark.label);
 
 function begin(board) {
   const start = () => board.send({ do: "begin" });
@@ -35,7 +39,6 @@ export function setupLayout(board, go, panel) {
     tabs: STEPS.map((name, index) => chip(`${index + 1} ${words(name)}`, name === board.tab, () => go(name))),
     panel: emptyCard(board) || [pickedCard(board), panel, tableLine(board)],
     foot: next ? primary(`Next: ${next}`, () => go(next), ready) : primary("Begin the game", () => begin(board), last),
-    // Labels would cover the models that are asked about.
-    onlyMarks: ringed.length ? [...board.standing.flatMap(baseMarks), ...ringed.map((model) => outline(model, "picked", 0.25))] : null,
+    onlyMarks: ringed.length ? [...unlabelled(board), ...confirmingMarks(board)] : null,
   };
 }
