@@ -83,7 +83,9 @@ def _count(browser: Browser, folder: Path, name: str, start: Callable[[Player, J
     truth = frame["models"]
     depths = {side: [model["y_cm"] for model in truth if model["side"] == side] for side in {m["side"] for m in truth}}
     with tempfile.TemporaryDirectory() as data, running("serve", "--data", data) as server:
-        answering = Answering(player := Player(browser, server, "phone", Path(data)), truth if start is returning else _flat(frame))
+        answering = Answering(
+            player := Player(browser, server, "phone", Path(data)), truth if start is returning else _flat(frame)
+        )
         start(player, table, sorted(depths, key=lambda side: sum(depths[side]) / len(depths[side])), folder / "deployed.jpg")
         answering.all()
         player.press("Begin the game")

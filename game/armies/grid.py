@@ -94,8 +94,8 @@ def _with_row(table: Table, row: RowEdit, unit: Unit, side: str | None, place: s
         table, first = _first_of_new_row(table, row, side)
         own = [first]
     elif "group" in row.cells:
-        name = {"name": row.cells["group"] or None}
-        table = table.but(groups=[edited(group, name) if group.id == own[0].group else group for group in table.groups])
+        title = {"name": row.cells["group"] or None}
+        table = table.but(groups=[edited(group, title) if group.id == own[0].group else group for group in table.groups])
     count = whole(row.cells["count"], "count") if row.cells.get("count") else len(own)
     if len(table.models) + count - len(own) > MAX_MODELS:
         raise ValueError(f"at most {MAX_MODELS:,} models are allowed")

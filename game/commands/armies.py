@@ -42,7 +42,7 @@ class Sides(Command):
         before = {new: was.get(new, side) for side, new in named.items()}
         heirs = {side: next((other for other in edges if edges[other] == edge), side) for side, edge in before.items()}
         armies = {model.group for model in state.table.models if model.id in state.setup.listed}
-        groups, moved = [], []
+        groups, moved = [], list[str]()
         for group in state.table.groups:
             side = named.get(group.side or "")
             if side and heirs[side] != side and not state.playing:  # an army goes with its side, and mere bases with their edge

@@ -142,10 +142,12 @@ def matched(state: State, *, is_new: bool = False, short: str = "") -> State:
     floors, colours = Floors(state.table.terrain), state.position.sides
     observations = [view.observation(floors) for view in state.setup.views]
     bases = Bases.seen(state.table, observations)
-    state = _with_units_placed(without_groups(state, proposed_groups(state)), observations, bases, is_new, short)
+    proposed = proposed_groups(state)
+    earlier = [model for model in state.position.standing if model.group in proposed]
+    state = _with_units_placed(without_groups(state, proposed), observations, bases, is_new, short)
     owners = bases.owners(state.position.standing)
     free = [base for base in bases.table.models if base.id not in owners]
-    state = _in_order(with_proposals(state, bases, free, bases.sides(state, owners)), colours)
+    state = _in_order(with_proposals(state, bases, free, bases.sides(state, owners), earlier), colours)
     return state if is_new or not state.position.standing else state.but(snapshot=max(state.snapshot, 0))
 
 
@@ -165,9 +167,10 @@ def with_views(state: State, observations: Sequence[Observation]) -> State:
 
 
 def is_lacked(state: State, base: Model) -> bool:
-    """Whether a group that stands beside this base is short of such a model."""
+    """Whether such a model was looked for and not found, of a group that stands beside this base or nowhere."""
     members = state.position.members
-    return any(m.missing and m.group and fits(m, base) and is_beside(base, members[m.group]) for m in state.table.models)
+    sought = (model for model in state.table.models if model.missing and model.group and fits(model, base))
+    return any(not members[model.group] or is_beside(base, members[model.group]) for model in sought)
 
 
 def settled(state: State) -> State:

@@ -70,6 +70,11 @@ class Matches:
             return "The camera is not sure of what it sees there."
         return "It could also be somewhere else." if rival == "" else ""
 
+    def spare_for(self, name: str) -> Model | None:
+        """For a unit that was not found, a base of its size that was too weak to be taken for it unasked."""
+        pairs = [(unit, base) for unit in self.units[name] for base in self.state.spare if fits(unit, base)]
+        return min(pairs, key=lambda pair: misfit(*pair))[1] if pairs else None
+
     def candidates(self, name: str) -> list[str]:
         """The other unconfirmed units that a group's bases could be, the likeliest first."""
         bases, rival = self.state.position.members[name], self.state.setup.rivals.get(name)

@@ -66,14 +66,23 @@ def is_beside(base: Model, others: Sequence[Model]) -> bool:
     return any(math.dist(base.centre, m.centre) - base.size.reach_cm - m.size.reach_cm < costs.BESIDE_CM for m in others)
 
 
-def with_proposals(state: State, bases: Bases, free: Sequence[Model], sides: dict[str, str]) -> State:
-    """Beside an army that was listed, an odd base or two is no group. Those are `spare`."""
+def _earlier_on(base: Model, earlier: Sequence[Model]) -> Model | None:
+    return next((model for model in earlier if math.dist(model.centre, base.centre) < costs.STAY_CM), None)
+
+
+def with_proposals(state: State, bases: Bases, free: Sequence[Model], sides: dict[str, str], earlier: Sequence[Model]) -> State:
+    """Beside an army that was listed, an odd base or two is no group. Those are `spare`.
+
+    What was proposed `earlier` keeps its ids, so that a command from a page that is a moment behind means the same bases.
+    """
     listed, sizes = state.setup.listed, Counter(base.group for base in bases.table.models)
     with_army = {state.position.side(model) for model in state.table.models if model.id in listed}
     taken, groups, models, spare = state.table.ids, list[Group](), list[Model](), list[Model]()
 
-    def unused(stem: str) -> str:
-        taken.add(name := unused_id(stem, taken))
+    retired = {name for model in earlier for name in (model.id, model.group or "")}
+
+    def unused(stem: str, was: str | None) -> str:
+        taken.add(name := was if was and was.startswith(stem) and was not in taken else unused_id(stem, taken | retired))
         return name
 
     for crowd in dict.fromkeys(base.group for base in free):
@@ -82,7 +91,9 @@ def with_proposals(state: State, bases: Bases, free: Sequence[Model], sides: dic
         if side in with_army and sure < (1 if len(own) == sizes[crowd] else 3):
             spare += own
             continue
-        groups.append(group := Group(id=unused(stem_of(side)), side=side))
-        models += [base.but(id=unused(f"{group.id}."), group=group.id) for base in own]
+        were = [_earlier_on(base, earlier) for base in own]
+        was = Counter(model.group if model else None for model in were).most_common(1)[0][0]
+        groups.append(group := Group(id=unused(stem_of(side), was), side=side))
+        models += [b.but(id=unused(f"{group.id}.", m.id if m else None), group=group.id) for b, m in zip(own, were, strict=True)]
     state = state.with_table(groups=[*state.table.groups, *groups], models=[*state.table.models, *models])
     return state.but(guessed=[*state.guessed, *(group.id for group in groups)], spare=spare)

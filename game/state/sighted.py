@@ -61,7 +61,8 @@ class _Base(Strict):
 def _at_level(sighting: Sighting, viewpoint: Viewpoint, z_cm: float) -> Sighting:
     """The same pixels, on a floor that was traced or erased later."""
     scale, under = (viewpoint.eye_cm[2] - z_cm) / (viewpoint.eye_cm[2] - sighting.z_cm), viewpoint.eye_cm[:2]
-    outline = Outline(*(sighting.centre - under) * scale + under, sighting.outline.turn, *sighting.outline.sides_cm * scale)
+    (x_cm, y_cm), (length_cm, width_cm) = (sighting.centre - under) * scale + under, sighting.outline.sides_cm * scale
+    outline = Outline(x_cm, y_cm, sighting.outline.turn, length_cm, width_cm)
     return replace(sighting, outline=outline, edges=(sighting.edges - (*under, 0, 0)) * scale + (*under, 0, 0), z_cm=z_cm)
 
 
@@ -106,7 +107,7 @@ class Sighted(Strict):
     def observation(self, floors: Floors) -> Observation:
         """Each base stands on the floor that is under it now."""
         viewpoint, sightings = Viewpoint(np.array(self.eye_cm)), []
-        all_edges = _unpacked(self.edges, "<f2").astype(float).reshape(len(self.bases), -1, 4) if self.bases else np.zeros(0)
+        all_edges = list(_unpacked(self.edges, "<f2").astype(float).reshape(len(self.bases), -1, 4)) if self.bases else []
         for base, edges in zip(self.bases, all_edges, strict=True):
             outline, values = Outline(*base.outline), {key: base.values[key] for key in base.values.keys() & _VALUES}
             edges[:, :2] += outline.centre

@@ -146,4 +146,9 @@ def test_a_club_types_its_rules_and_army_once(sit_down):
     expect(player.page.get_by_text("Knights (Riders)", exact=True)).to_have_count(0)
     kit = player.server.api("kit")
     knight = kit["armies"]["Riders of the plain"]["models"][0]
-    assert (kit["profiles"], knight["speed_cm"], knight["traits"], knight["weapons"]) == ({}, 22.86, ["cavalry"], [{"name": "Lance"}])
+    assert (kit["profiles"], knight["speed_cm"], knight["traits"], knight["weapons"]) == (
+        {},
+        22.86,
+        ["cavalry"],
+        [{"name": "Lance"}],
+    )

@@ -71,7 +71,7 @@ def test_a_base_that_is_named_as_more_of_a_confirmed_unit_joins_it():
 
 def test_not_models_leaves_the_unit_in_its_army_and_the_bases_dismissed(table):
     table.tap("remove", models=table.ids_at("Tanks")).photo()
-    assert (table.at("Tanks"), table.asked["absent"]) == ([], [table.id_of("Tanks")])
+    assert (table.at("Tanks"), table.asked["absent"]) == ([], [{"group": table.id_of("Tanks"), "maybe": None}])
     assert [model.speed_cm for model in table.state.table.models if model.name == "Tanks"] == [30] * 3
 
 
@@ -100,6 +100,13 @@ def test_a_group_that_is_split_or_named_is_still_asked_about():
     assert (len(halves), halves <= set(table.state.guessed), "Left" in table.doubts) == (2, True, True)
     table.tap("group", id=whole, profile={"speed_cm": 15})
     assert whole not in table.state.guessed
+
+
+def test_proposed_groups_keep_their_ids_when_another_is_dismissed():
+    table = Deploying().photo()
+    before = {name: table.ids_at(name) for name in UNITS}
+    table.tap("remove", models=before["Guard"]).photo()
+    assert {name: table.ids_at(name) for name in UNITS} == before | {"Guard": []}
 
 
 def test_changing_one_groups_side_leaves_the_colours_alone():
@@ -131,6 +138,8 @@ def test_what_is_in_no_army_when_the_game_begins_is_scenery_from_then_on():
 def test_a_rosters_count_does_not_make_a_model_of_a_weak_sighting(table, odds, is_found):
     table.tap("army", side="red", army=RESERVE).photo(sighting(60, 30, "40", odds=odds))
     assert bool(table.game["Lander"][1]) == is_found
+    assert [absence["maybe"]["x_cm"] for absence in table.asked["absent"]] == [60] * (not is_found)
+    assert (bool(table.tap("begin").game["Lander"][1]), table.state.table.scenery) == (is_found, [])
 
 
 def test_a_reserve_takes_no_bases_and_can_be_edited(table):

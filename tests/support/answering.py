@@ -53,10 +53,12 @@ class Answering:
             return self.player.touch_on(self.player.page.locator(".panel .card [aria-pressed]", has_text=true[1]))
         return self.player.touch_on(self.player.page.locator(".panel .card [aria-disabled][aria-label]").first)
 
-    def _show(self, scene: Json, group: Json) -> None:
+    def _show(self, scene: Json, group: Json, maybe: Json | None) -> None:
         own = [one for one in self.truth if (one["group"], one["side"]) == (group["name"], group["side"])]
         if not own:
             return self.player.press("It is in reserve")
+        if maybe and self.really(maybe) in own:
+            return self.player.press("It is the ringed one")
         if not (bases := [model for model in scene["models"] if model["standing"] and self.really(model) in own]):
             self.player.press("Tap one of its models…")
             return self.player.tap((own[0]["x_cm"], own[0]["y_cm"]))
@@ -89,7 +91,7 @@ class Answering:
         elif title.startswith("What is"):
             self._proposal(scene, groups[title.removeprefix("What is ").removesuffix("?")])
         elif title.startswith("Where is"):
-            self._show(scene, groups[setup["absent"][0]])
+            self._show(scene, groups[setup["absent"][0]["group"]], setup["absent"][0]["maybe"])
         elif title.startswith("Are these"):
             is_real = any(self.mostly(scene, group) for group in scene["guessed"])
             self.player.press("Ask about each" if is_real else "None is a model")

@@ -8,16 +8,24 @@ from game.state.matches import Matches
 from game.state.sides import disputed_edges, sides_of
 from game.state.state import State
 from game.storage.record import Json
+from rules.table.file import Model
 
 
-def _matches(state: State) -> list[Json]:
-    """The groups on the table that wait for a player: first the armies' units, and then those that are only proposed."""
+def _outline(base: Model) -> Json:
+    size = {"size_cm": [base.size.length_cm, base.size.width_cm], "square": base.size.shape == "rectangle", "standing": True}
+    return base.model_dump(include={"x_cm", "y_cm", "z_cm", "heading_deg"}) | size
+
+
+def _waiting(state: State) -> Json:
+    """The groups that wait for a player: the armies' units on the table, those that are only proposed, and those not found."""
     matches, members = Matches(state), state.position.members
-    return [
+    shown = [
         {"group": name, "doubt": matches.doubt(name) if name in matches.units else None, "others": matches.candidates(name)}
         for name in dict.fromkeys([*matches.units, *state.guessed])
-        if members[name]
+        if members[name] and not state.playing
     ]
+    absent = {name: matches.spare_for(name) for name in matches.units if not members[name]}
+    return {"matches": shown, "absent": [{"group": name, "maybe": base and _outline(base)} for name, base in absent.items()]}
 
 
 def _rosters(state: State) -> list[Json]:
@@ -37,8 +45,7 @@ def setup_json(state: State) -> Json:
         "setup": {
             "sides": sides_of(state),
             "rosters": _rosters(state),
-            "matches": [] if state.playing else _matches(state),
-            "absent": [name for name in setup.unconfirmed if not state.position.members[name]],
+            **_waiting(state),
             "reserves": setup.reserves,
             "deployed_edges": None if state.playing or setup.edges_checked else disputed_edges(state),
             "doubted_empty": setup.doubted_empty,

@@ -38,14 +38,16 @@ def _networks() -> list[SharedNetwork]:
 def kit() -> Json:
     networks = _networks()
     shared = {"shared_address": networks[0].address if networks else None, "shared_addresses": list(map(asdict, networks))}
+    found = services().rulesets.read()
+    forms = {key: services().rulesets.form_values(key) for key in found}
     rulesets = [
         {
             "id": key,
-            "name": key if not rules else rules.name + f" ({key})" * (key not in BUILT_IN),
+            "name": key if not rules else rules.name + f" ({key})" * (key not in BUILT_IN and not forms[key]),
             "unit": rules.unit if rules else "cm",
-            "form": services().rulesets.form_values(key),
+            "form": forms[key],
         }
-        for key, rules in services().rulesets.read().items()
+        for key, rules in found.items()
     ]
     library = services().library
     saved = library.read().model_dump(include={"format", *SHELVES}) | {"library_trouble": library.trouble()}

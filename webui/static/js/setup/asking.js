@@ -5,11 +5,12 @@ import { button, card, counted, html, quiet, row, titled, toned, words } from ".
 import { CM_PER_UNIT, dialog } from "../forms.js";
 import { profileButtons, renameButton, sideChips } from "../groups.js";
 import { sideSign } from "../overlay.js";
+import { centreOf, seeming } from "../projection.js";
 import { lasso, onePoint } from "../tools.js";
 
 /** @typedef {import("./types.js").Board} Board */
 /** @typedef {import("./types.js").Match} Match */
-/** @typedef {{key: string, groups: string[], card(left: HTMLElement): HTMLElement}} Question */
+/** @typedef {{key: string, groups: string[], more?: import("./types.js").Model[], card(left: HTMLElement): HTMLElement}} Question */
 
 const SETTLE_MS = 400; // a second tap that comes sooner was meant for the last question
 const ODD_MODELS = 2; // a proposed group of so few, none of them sure, is probably dice or scenery
@@ -183,24 +184,26 @@ function proposed(board, match) {
 
 /**
  * @param {Board} board
- * @param {string} group
+ * @param {import("./types.js").Absence} absence
  * @returns {Question}
  */
-function absent(board, group) {
-  const all = board.scene.setup.absent;
+function absent(board, { group, maybe }) {
+  const all = board.scene.setup.absent.map((absence) => absence.group);
+  const at = maybe && seeming(board.scene.camera, centreOf(maybe), maybe.z_cm);
   const show = (/** @type {HTMLElement} */ left) =>
     card(
       board.toneOf(board.group(group).side),
       titled(`Where is ${withSide(board, group)}?`, left),
-      quiet("It was not found on the table."),
+      quiet(maybe ? "The camera is not sure that the ringed thing is a model." : "It was not found on the table."),
       row(
+        at && answer(board, "It is the ringed one", { do: "add", group, at }, PRIMARY),
         answer(board, "It is in reserve", { do: "reserve", groups: [group] }),
         all.length > 1 && answer(board, `All ${all.length} not found are in reserve`, { do: "reserve", groups: all }),
         placeButton(board, group),
         standButton(board, group, "Lasso its models…"),
       ),
     );
-  return { key: `absent ${group}`, groups: [], card: show };
+  return { key: `absent ${group}`, groups: [], more: maybe ? [maybe] : [], card: show };
 }
 
 /**
@@ -263,7 +266,7 @@ function clear(board, groups) {
 /** @param {Board} board */
 export function emptyCard(board) {
   const count = board.scene.setup.doubted_empty;
-  const text = `${counted(count, "thing")} in that picture look like bases. If they are no models, they will be ignored from now on.`;
+  const text = `${counted(count, "base")} can be seen in that picture. If they are no models, they will be ignored from now on.`;
   return (
     count &&
     card(
@@ -297,7 +300,7 @@ export function questions(board) {
     ...setup.matches.filter(({ doubt }) => doubt).map((match) => doubtful(board, match)),
     ...unlisted.filter(({ group }) => !odds.includes(group)).map((match) => proposed(board, match)),
     ...(odds.length ? [odd(board, odds)] : []),
-    ...(board.standing.length ? setup.absent.map((group) => absent(board, group)) : []),
+    ...(board.standing.length ? setup.absent.map((absence) => absent(board, absence)) : []),
     ...(plain.length ? [clear(board, plain)] : []),
   ];
 }
@@ -317,7 +320,10 @@ export function pickedCard(board) {
  * The models that the question on show is about.
  * @param {Board} board
  */
-export const askedAbout = (board) => questions(board)[0]?.groups.flatMap((group) => board.picks.models(group)) ?? [];
+export function askedAbout(board) {
+  const { groups = [], more = [] } = questions(board)[0] ?? {};
+  return [...groups.flatMap((group) => board.picks.models(group)), ...more];
+}
 
 /**
  * The first question, whose models are brought into view when it is new.

@@ -95,7 +95,8 @@ export function editRules(rules, done) {
   const states = textInput(old.states?.join(", "), { placeholder: "shaken, pinned", maxlength: 2000 });
   const content = [
     field("The game's name", name),
-    row(unit, order),
+    unit,
+    order,
     quiet("Fill in what your game has. Tapeless measures and gives sight in any case, and flags only what you give it here."),
     Object.entries(NUMBERS).map(([title, own]) => [heading(title), row(own.map(([path]) => numbers.get(path)))]),
     heading("Your own words"),

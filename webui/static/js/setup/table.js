@@ -33,7 +33,7 @@ export class TableFields {
     this.isGiven = false;
     this.wasEdited = false;
     this.size = html("div", { class: "row", oninput: () => Object.assign(this, { isGiven: true }) });
-    this.rules = html("div", { class: "row" });
+    this.rules = html("div", { class: "row rules" });
     this.element = stack(this.rules, this.size);
     this.chosen = select("Rules", [], "");
     this.show(table);

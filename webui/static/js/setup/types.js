@@ -15,6 +15,11 @@
  */
 
 /**
+ * A group of an army that was not found, with any base too weak to be taken for it unasked.
+ * @typedef {{group: string, maybe: (Model & {x_cm: number, y_cm: number, z_cm: number}) | null}} Absence
+ */
+
+/**
  * @typedef {object} Model
  * @property {string} id
  * @property {string} base
@@ -40,7 +45,7 @@
  * @property {string[]} sides never fewer than two
  * @property {Roster[]} rosters
  * @property {Match[]} matches
- * @property {string[]} absent the groups of an army that were not found
+ * @property {Absence[]} absent
  * @property {string[]} reserves
  * @property {Record<string, string> | null} deployed_edges where the armies stand, if not by their own edges
  * @property {number} doubted_empty
@@ -57,6 +62,7 @@
  * @property {number | null} depth_cm
  * @property {Group[]} groups
  * @property {Model[]} models
+ * @property {{eye: number[]}} camera
  * @property {Record<string, string>} edges
  * @property {{name: string, unit: Unit}} rules
  */
