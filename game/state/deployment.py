@@ -22,6 +22,7 @@ from vision.tracking import costs
 from vision.tracking.association import Matching
 from vision.tracking.places import outline_of
 from vision.tracking.presence import is_in_view, spots_of
+from vision.tracking.tracker import Tracker
 from vision.tracking.views import merged
 
 
@@ -161,9 +162,17 @@ def with_rosters(state: State) -> State:
     return state.with_setup(rosters=[*state.setup.rosters, *(Roster(name="", models=own) for own in armies.values() if own)])
 
 
+def _as_filed(state: State, observations: Sequence[Observation]) -> State:
+    """A table file's positions say who is who, and hold for a model that the first picture does not show."""
+    placed, known = {model.group or model.id for model in state.position.standing}, state.position.models
+    believed = Tracker(state.table).survey(observations).table.models
+    return state.with_models(*(model for model in believed if model.id in known and (model.group or model.id) in placed))
+
+
 def with_views(state: State, observations: Sequence[Observation]) -> State:
-    floors = Floors(state.table.terrain)
-    return matched(with_rosters(state).with_setup(views=[Sighted.of(seen, floors) for seen in observations]), is_new=True)
+    floors, is_filed = Floors(state.table.terrain), bool(state.position.standing and not state.setup.views)
+    state = with_rosters(_as_filed(state, observations) if is_filed else state)
+    return matched(state.with_setup(views=[Sighted.of(seen, floors) for seen in observations]), is_new=not is_filed)
 
 
 def is_lacked(state: State, base: Model) -> bool:

@@ -87,6 +87,12 @@ def test_further_photos_never_add_models_even_after_a_wrong_one(listed):
     assert {model.speed_cm for model in table.at("Guard")} == {15}
 
 
+def test_a_table_files_positions_hold_for_models_that_the_first_picture_misses():
+    tanks = [{"group": "Tanks", "base": "40x20", "speed_cm": 30, "x_cm": x, "y_cm": y} for x, y in places("Tanks")]
+    table = Deploying(groups=[{"id": "Tanks", "side": "red"}], models=tanks).photo(without=["Tanks"]).tap("begin")
+    assert (table.game["Tanks"], {model.state for model in table.at("Tanks")}) == (RIGHT["Tanks"], {"hidden"})
+
+
 def test_a_confirmed_unit_that_is_redeployed_is_found_again(table):
     confirm_all(table).photo(Tanks=(60, 30))
     assert table.game == RIGHT | {"Tanks": ("red", [("40x20", 30, *at) for at in places("Tanks", (60, 30))])}

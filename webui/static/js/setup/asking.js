@@ -5,7 +5,7 @@ import { button, card, counted, html, quiet, row, titled, toned, words } from ".
 import { CM_PER_UNIT, dialog } from "../forms.js";
 import { profileButtons, renameButton, sideChips } from "../groups.js";
 import { sideSign } from "../overlay.js";
-import { centreOf, seeming } from "../projection.js";
+import { seeming } from "../projection.js";
 import { lasso, onePoint } from "../tools.js";
 
 /** @typedef {import("./types.js").Board} Board */
@@ -189,7 +189,7 @@ function proposed(board, match) {
  */
 function absent(board, { group, maybe }) {
   const all = board.scene.setup.absent.map((absence) => absence.group);
-  const at = maybe && seeming(board.scene.camera, centreOf(maybe), maybe.z_cm);
+  const at = maybe && seeming(board.scene.camera, [maybe.x_cm, maybe.y_cm], maybe.z_cm);
   const show = (/** @type {HTMLElement} */ left) =>
     card(
       board.toneOf(board.group(group).side),
