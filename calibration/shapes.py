@@ -16,7 +16,7 @@ from calibration.lens import Hints, lens_residuals
 from calibration.solve import as_complex
 
 USUAL_SIZE_SIGMA = 0.02  # of a size that nobody gave, about the common one that it is nearest to; more if it is long
-SIZE_BIAS, SHAPE_BIAS = 0.01, 0.008  # what all the bases of one picture may be mismeasured by together
+SIZE_BIAS, SHAPE_BIAS = 0.02, 0.008  # what all the bases of one picture may be mismeasured by together
 _FOCAL_SIGMA = 0.15  # in logs: the bases say little of it, and their errors would drag it far
 _LINE_SIGMAS = np.array([0.005, 0.005, 0.02])  # radians from square: of a seam or an edge, and of something upright
 

@@ -15,7 +15,7 @@ import numpy as np
 from training import scenery
 from training.armies import Kind
 from training.games import Game
-from training.matches import RIDERS, Match, Row
+from training.matches import RIDERS, Match, Row, Site
 from training.tabletop import base_text, framing
 from training.validation import as_toml
 
@@ -31,7 +31,7 @@ _ROWS: list[Row] = [
     ("blue-scouts", Kind("stand", 20, 20, True, 8, 6), 15, ["infantry", "scout"], (960, 690)),
     ("blue-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (240, 770)),
 ]
-_SITES = [("building", 620, 460), ("ruins", 1110, 470), ("woods", 90, 450)]
+_SITES: list[Site] = [("building", 620, 460), ("ruins", 1110, 470), ("woods", 90, 450)]
 _MATCH = Match("epic-ragnarok", (1200, 900), (3200, 2400), 35, _SITES, _ROWS)
 _RESERVE, _VETERANS = "red-veterans", Kind("stand", 32, 32, False, 9, 4)
 _GAP_MM, _ELEVATION_DEG = 3, 52

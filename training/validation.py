@@ -84,8 +84,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--count", type=int, default=12)
     parser.add_argument("--textures", type=Path, help="a folder of more ground textures, as JPEG")
+    parser.add_argument("--meshes", type=Path, help="a folder of sculpts, as for training.patches")
     args = parser.parse_args()
-    textures = Textures(args.textures)
+    textures = Textures(args.textures, args.meshes)
     for number in range(args.count):
         render_table(number, textures, args.folder)
 

@@ -63,6 +63,7 @@ def test_a_photo_is_measured_in_six_taps_and_becomes_a_game_that_uploads_follow(
     player.press("Make it a game…")
     player.press("Save")
     player.press("Begin the game")
+    player.press("Begin anyway")
     player.upload("Next photo", without_strips(RAIDERS_MOVED, tmp_path, blur_px=9))
     player.sees("nothing was changed")
     assert player.scene()["snapshot"] == 0

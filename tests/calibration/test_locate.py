@@ -91,3 +91,12 @@ def test_lifted_strips_and_a_bump_are_registered_by_the_mat(locate, tmp_path):
     found = locate(cv2.warpAffine(photograph({}), bump, (1920, 1080)), "--previous", "before.jpg", "--table", "table.json").json
     assert np.abs(found["points_cm"] - SPOTS_CM).max() < 0.2
     assert locate(photograph({}, seed=1), "--previous", "before.jpg", "--table", "table.json").status == 2
+
+
+def test_strips_printed_too_small_widen_the_error_bars_and_are_named(cli, tmp_path):
+    Image.fromarray(photograph()).save(tmp_path / "photo.jpg", quality=90)
+    (tmp_path / "pixels.json").write_text(json.dumps(pixels_of(SPOTS_CM).tolist()))
+    (tmp_path / "table.json").write_text('{"width_cm": 116.4, "depth_cm": 78}')  # everything is 97% of what the strips say
+    done = cli("locate", "photo.jpg", "--pixels", "pixels.json", "--table", "table.json", "--json")
+    assert "--spacing-mm 155." in done.err
+    assert 2 * np.min(done.json["sigmas_cm"]) > 0.03 * 20

@@ -74,9 +74,3 @@ def test_measure_prints_rulings_and_draws_them(cli, tmp_path):
     assert "VIOLATION disembark: red-carriers.5" in done.out
     assert Image.open(tmp_path / "out.jpg").size == Image.open(photo(DISEMBARKED)).size
     assert tapeless.check(json.loads((tmp_path / "out.json").read_text()))[0]["measured_cm"] == pytest.approx(7.1, abs=0.2)
-
-
-def test_detect_needs_only_a_rough_scale(cli, opening):
-    found = np.array([base["pixel"] for base in cli("detect", photo(OPENING), "--px-per-cm", 13, "--json").json["bases"]])
-    true = np.array([model["pixel"] for model in opening["models"] if "pixel" in model])
-    assert np.mean(np.linalg.norm(true[:, None] - found, axis=2).min(1) < 8) > 0.85

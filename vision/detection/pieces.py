@@ -40,7 +40,7 @@ def _believed(belief: np.ndarray, spot: np.ndarray, px_per_cm: float) -> np.ndar
     # Neighbours hang on by necks that are much thinner than the piece is near the tap.
     neck = _disc(_NECK * float(cv2.distanceTransform(part, cv2.DIST_L2, 3)[near].max()))
     core = _part_at(cv2.erode(part, neck) > 0, near, 0)
-    return (cv2.dilate(core.astype(np.uint8), neck) & part) > 0
+    return (cv2.dilate(core.astype(np.uint8), neck) > 0) & (part > 0)
 
 
 def _silhouette(rgb: np.ndarray, seen: np.ndarray, believed: np.ndarray, spot: np.ndarray, px_per_cm: float) -> np.ndarray:

@@ -18,6 +18,7 @@ from vision.placing.lines import LEAST_EVIDENCE, Edges
 from vision.tracking.sizes import COMMON
 
 _PX_PER_CM = 13.5  # the scale at which the network reads a picture in perspective best
+_SPAN_CM, _SPAN_SIGMA = 100.0, 0.9  # how much table a picture usually spans, and the spread of its log
 _CROP_PX, _MOST_PX = 224, 1_500_000
 _USUAL = np.array([-0.55, 0, 0, 0])  # a guess is a tilt and a roll from straight down, and the logs of focal length and scale
 _UPSIDE_DOWN = 10.0  # the most that it costs for figures to lean down the picture
@@ -39,8 +40,9 @@ def _proposals(rgb: np.ndarray, zoom: float, corner_px: np.ndarray, least_score:
 
 def base_at(picture: Picture, pixel: np.ndarray, length_cm: float) -> Proposal | None:
     """The base of the model at a pixel, whose scale is unknown. A look counts for more if it assumed the right size."""
-    best, most, across_px = None, 0.08, min(max(length_cm * _PX_PER_CM, 30), 90)
-    for seen_px in max(picture.size_wh) * length_cm / np.geomspace(20, 400, 10):
+    best, most, across_px = None, 0.06, min(max(length_cm * _PX_PER_CM, 30), 90)
+    side_px = max(picture.size_wh)
+    for seen_px in side_px * length_cm / np.geomspace(20, 400, 10):
         reach = _CROP_PX / 2 * seen_px / across_px
         low, high = np.maximum(pixel - reach, 0).astype(int), (pixel + reach).astype(int)
         for found in _proposals(picture.rgb[low[1] : high[1], low[0] : high[0]], across_px / seen_px, low, 0.1):
@@ -48,6 +50,8 @@ def base_at(picture: Picture, pixel: np.ndarray, length_cm: float) -> Proposal |
             across, down = (pixel - found.centre) / found.length
             off = math.hypot(across, down if down > 0 else down / 2)
             worth = found.score * math.exp(-((off / 0.5) ** 2) - (math.log(found.length / seen_px) / 0.6) ** 2)
+            # Else a round hill under the model would do as its base, in a picture of a few centimetres.
+            worth *= math.exp(-((math.log(side_px / found.length * length_cm / _SPAN_CM) / _SPAN_SIGMA) ** 2) / 2)
             if worth > most:
                 best, most = found, worth
     return best

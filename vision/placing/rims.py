@@ -20,6 +20,7 @@ _TERMS = np.c_[np.cos(_TURNS), np.sin(_TURNS), np.ones(len(_TURNS)), np.cos(2 * 
 _PRIOR = np.array([0.08, 0.08, 0.06, 0.2, 0.2, 1])  # of the centre, the size and the squash in radii, and of the far side
 _SHIFTS = np.mgrid[-0.08:0.081:0.027, -0.08:0.081:0.027, -0.09:0.091:0.015, -0.15:0.151:0.05].reshape(4, -1).T
 _FLAT_SIGMA, _SLANT_SIGMA = 0.01, 0.035  # of a squash, as found on held-out renders: from above, and for each unit of lean
+_SIZE_WEIGHT = 0.4  # of the rim's size beside the network's, as found on held-out renders
 _LEAST_CONTRAST, _LEAST_PX = 6.0, 18
 
 
@@ -65,6 +66,6 @@ def measured_rim(picture: Picture, camera: Camera, centre_cm: np.ndarray, radius
         np.linalg.inv(information + np.diag(_PRIOR**-2))[3:5, 3:5]
         + np.eye(2) * (_FLAT_SIGMA + _SLANT_SIGMA * math.hypot(*lean)) ** 2
     )
-    squash = np.eye(2) * (1 + 0.8 * values[2]) + np.array([(values[3], values[4]), (values[4], -values[3])]) / 2
+    squash = np.eye(2) * (1 + _SIZE_WEIGHT * values[2]) + np.array([(values[3], values[4]), (values[4], -values[3])]) / 2
     ends_cm = centre_cm + (values[:2] + AXIS_ENDS @ squash) * radius_cm
     return Rim(camera.px_from_table_cm(ends_cm), block_diag(size_sigma**2, covariance), is_round=True)
