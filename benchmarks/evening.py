@@ -14,15 +14,14 @@ import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from playwright.sync_api import Locator
 
 from benchmarks.common import game_from_arguments
+from game.storage.patches import Json
 from tests.support.player import Player, chromium
 from tests.support.servers import running
 
-Json = dict[str, Any]
 MATCH_CM, FINGER_CM = 1.0, 0.15
 COLUMNS = ("photos", "refused", "corrections", "questions", "casualties", "false violations", "missed violations")
 

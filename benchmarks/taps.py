@@ -8,15 +8,13 @@ import tempfile
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from playwright.sync_api import Browser
 
+from game.storage.patches import Json
 from tests.support.answering import Answering
 from tests.support.player import Player, chromium
 from tests.support.servers import running
-
-Json = dict[str, Any]
 
 
 def _army(table: Json, side: str) -> Json:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from rules.geometry.shapes import Point
+from rules.geometry.shapes import XY
 
 EPSILON_CM = 1e-6  # a limit includes its own value, whatever floating point does
 
@@ -150,7 +150,7 @@ class Answer:
     text: str
     measured: Distance | None = None
     limit_cm: float | None = None
-    line_cm: tuple[Point, Point] | None = None
+    line_cm: tuple[XY, XY] | None = None
     blockers: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     discs_cm: tuple[tuple[float, float, float], ...] = ()  # x, y and radius of templates or ranges

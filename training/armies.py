@@ -14,7 +14,7 @@ from training.solids import ROD, SPIKE, Piece, Random, ball, level_ring, loft, p
 
 
 @dataclass(frozen=True)
-class Kind:
+class Troop:
     """What a unit's models are. `build` is `figure`, `beast`, `stand`, `cavalry`, `monster`, `flier`, `vehicle` or `hull`."""
 
     build: str
@@ -29,7 +29,7 @@ class Kind:
         return regular(4 if self.square else 40) * (self.length, self.width)
 
 
-def random_kind(rng: Random, scale: int) -> Kind:
+def random_kind(rng: Random, scale: int) -> Troop:
     """A unit for a 6, 10 or 28 mm game. Some sizes are odd, so that the network measures and does not recite."""
     choices: list[tuple[float, str, list[tuple[float, float]], bool, tuple[float, float], int]] = {
         6: [
@@ -74,7 +74,7 @@ def random_kind(rng: Random, scale: int) -> Kind:
         stretch = rng.uniform(0.87, 1.15, 2)
         length, width = length * stretch[0], width * stretch[0 if length == width else 1]
     length, width = round(max(length, width)), round(min(length, width))
-    return Kind(build, length, width, square, rng.uniform(*heights), int(rng.integers(most // 3 + 1, most + 1)))
+    return Troop(build, length, width, square, rng.uniform(*heights), int(rng.integers(most // 3 + 1, most + 1)))
 
 
 class Army:
@@ -94,7 +94,7 @@ class Army:
         self.lip = pick(rng, [0, 0, rng.uniform(0.3, 2.5)])
         self.thickness, self.flock = rng.random(), pick(rng, [0, 0, 1])
 
-    def base(self, kind: Kind, thickness: float) -> Piece:
+    def base(self, kind: Troop, thickness: float) -> Piece:
         rng, piece, size = self.rng, Piece(), np.array([kind.length, kind.width])
         bevel = self.bevel * thickness / 3.5
         piece.prism(self.rim, kind.outline, thickness, kind.outline * (1 - 2 * bevel / size))
@@ -117,7 +117,7 @@ class Army:
             )
         return piece
 
-    def unit(self, kind: Kind) -> list[Piece]:
+    def unit(self, kind: Troop) -> list[Piece]:
         rng, livery = self.rng, self.livery
         if kind.build == "hull":
             return [figures.vehicle(rng, livery, kind.length, kind.width, kind.height)] * kind.count
@@ -162,7 +162,7 @@ class Army:
             models.append(piece)
         return models
 
-    def _spots(self, kind: Kind) -> np.ndarray:
+    def _spots(self, kind: Troop) -> np.ndarray:
         """Where figures stand on one base."""
         rng, size = self.rng, np.array([kind.length, kind.width])
         if kind.build == "cavalry":

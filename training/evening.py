@@ -13,31 +13,31 @@ import cv2
 import numpy as np
 
 from training import scenery
-from training.armies import Kind
+from training.armies import Troop
 from training.games import Game
-from training.matches import RIDERS, Match, Row, Site
+from training.matches import RIDERS, Match, Muster, Site
 from training.tabletop import base_text, framing
 from training.validation import as_toml
 
-_ROWS: list[Row] = [
-    ("red-guard", Kind("stand", 40, 12, True, 8, 12), 15, ["infantry"], (330, 250)),
-    ("red-militia", Kind("stand", 25, 25, False, 8, 9), 15, ["infantry"], (520, 170)),
-    ("red-tanks", Kind("vehicle", 40, 20, True, 11, 6), 20, ["vehicle"], (720, 200)),
-    ("red-carriers", Kind("hull", 36, 23, True, 12, 2), 30, ["vehicle", "transport", "unbased"], (920, 170)),
-    ("red-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (200, 170)),
-    ("blue-raiders", Kind("stand", 25, 25, False, 8, 9), 15, ["infantry"], (330, 600)),
-    ("blue-levy", Kind("stand", 40, 12, True, 8, 12), 15, ["infantry"], (540, 690)),
-    ("blue-armour", Kind("vehicle", 40, 20, True, 11, 6), 25, ["vehicle"], (740, 680)),
-    ("blue-scouts", Kind("stand", 20, 20, True, 8, 6), 15, ["infantry", "scout"], (960, 690)),
-    ("blue-titan", Kind("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (240, 770)),
+_ROWS: list[Muster] = [
+    ("red-guard", Troop("stand", 40, 12, True, 8, 12), 15, ["infantry"], (330, 250)),
+    ("red-militia", Troop("stand", 25, 25, False, 8, 9), 15, ["infantry"], (520, 170)),
+    ("red-tanks", Troop("vehicle", 40, 20, True, 11, 6), 20, ["vehicle"], (720, 200)),
+    ("red-carriers", Troop("hull", 36, 23, True, 12, 2), 30, ["vehicle", "transport", "unbased"], (920, 170)),
+    ("red-titan", Troop("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (200, 170)),
+    ("blue-raiders", Troop("stand", 25, 25, False, 8, 9), 15, ["infantry"], (330, 600)),
+    ("blue-levy", Troop("stand", 40, 12, True, 8, 12), 15, ["infantry"], (540, 690)),
+    ("blue-armour", Troop("vehicle", 40, 20, True, 11, 6), 25, ["vehicle"], (740, 680)),
+    ("blue-scouts", Troop("stand", 20, 20, True, 8, 6), 15, ["infantry", "scout"], (960, 690)),
+    ("blue-titan", Troop("figure", 60, 60, False, 60, 1), 20, ["war-engine"], (240, 770)),
 ]
 _SITES: list[Site] = [("building", 620, 460), ("ruins", 1110, 470), ("woods", 90, 450)]
 _MATCH = Match("epic-ragnarok", (1200, 900), (3200, 2400), 35, _SITES, _ROWS)
-_RESERVE, _VETERANS = "red-veterans", Kind("stand", 32, 32, False, 9, 4)
+_RESERVE, _VETERANS = "red-veterans", Troop("stand", 32, 32, False, 9, 4)
 _GAP_MM, _ELEVATION_DEG = 3, 52
 
 
-class Evening(Game):
+class UntidyGame(Game):
     """Each frame says whose turn it is and who has acted in it. Distances are millimetres."""
 
     def __init__(self, folder: Path) -> None:
@@ -146,7 +146,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    evening = Evening(folder)
+    evening = UntidyGame(folder)
     (folder / "setup.toml").write_text(as_toml(evening.setup()))
     evening.first_turn()
     evening.second_turn()

@@ -22,7 +22,7 @@ _MATCH, _SIZE = 0.35, 0.3  # how far off a sighting may be, as a share of the ba
 
 
 @dataclass(frozen=True)
-class Truth:
+class TrueBases:
     """Each base as it would seem on the table's surface, since a patch's terrain is not traced."""
 
     view: View
@@ -50,7 +50,7 @@ class Truth:
         return np.asarray((np.abs(pixels - 0.5) < 0.44).all(1))
 
 
-def truths(folder: Path) -> Iterator[Truth]:
+def truths(folder: Path) -> Iterator[TrueBases]:
     for path in sorted(folder.glob("*.npz")):
         with np.load(path) as patch:
             picture, bases = read_picture(io.BytesIO(patch["jpeg"].tobytes()), path.name), patch["bases"].astype(float)
@@ -59,4 +59,4 @@ def truths(folder: Path) -> Iterator[Truth]:
         levels = bases[:, 2:3] / 10
         swelling = 1 / (1 - levels / camera.eye_cm[2])
         centres = camera.eye_cm[:2] + (bases[:, :2] / 10 - camera.eye_cm[:2]) * swelling
-        yield Truth(View(picture, camera), centres, bases[:, 4:6] / 10 * swelling, levels[:, 0], bases[:, 8] > VISIBLE)
+        yield TrueBases(View(picture, camera), centres, bases[:, 4:6] / 10 * swelling, levels[:, 0], bases[:, 8] > VISIBLE)

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from training import scenery, structures
-from training.armies import Kind
+from training.armies import Troop
 from training.scene import Scene
 from training.solids import Piece, pick
 
@@ -19,7 +19,7 @@ from training.solids import Piece, pick
 class Standing:
     """One model where it stands."""
 
-    kind: Kind
+    kind: Troop
     owner: int
     x: float
     y: float
@@ -93,7 +93,7 @@ class Layout:
             makers = [scenery.dice, scenery.token, structures.objective] * 2 + [scenery.tokens, scenery.gear]
             self.add(pick(self.rng, makers)(self.scene.palette, size))
 
-    def stand(self, kind: Kind, piece: Piece, x: float, y: float, turn: float) -> Standing | None:
+    def stand(self, kind: Troop, piece: Piece, x: float, y: float, turn: float) -> Standing | None:
         """Stands a model there, unless it would overlap something or hang over a step."""
         shape = shapely.Polygon(posed(kind.outline, x, y, turn))
         if not self.area.contains(shape) or shapely.intersects(shape, self.solid).any():
@@ -107,7 +107,7 @@ class Layout:
         self.solid.append(shape)
         return Standing(kind, self.scene.put(piece, x, y, z, turn), x, y, z, turn)
 
-    def deploy(self, kind: Kind, pieces: list[Piece], ranked: bool, foes: Sequence[Standing] = ()) -> list[Standing]:
+    def deploy(self, kind: Troop, pieces: list[Piece], ranked: bool, foes: Sequence[Standing] = ()) -> list[Standing]:
         """A formation, in touching ranks or as a crowd, perhaps locked with its `foes`. Those with no room are left off."""
         rng, centre, facing = self.rng, self.somewhere(), self.rng.uniform(0, math.tau)
         if ranked:

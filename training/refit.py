@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from training.held_out import Truth, truths
+from training.held_out import TrueBases, truths
 from vision.detection import fitted
-from vision.detection.looks import Look
+from vision.detection.glances import Glance
 from vision.detection.sightings import Cues, proposed
 from vision.floors import Floors
 
@@ -20,10 +20,10 @@ _ERROR_CUES = ("one", "far", "hull", "log_width", "log_size_doubt", "log_centre_
 _DEGREES = 5  # of Student's t, since a few bases are far off
 
 
-def _examples(truth: Truth) -> tuple[Cues, np.ndarray, np.ndarray]:
+def _examples(truth: TrueBases) -> tuple[Cues, np.ndarray, np.ndarray]:
     """Each proposal's cues, whether it is a base, and how far off it is where that can be told."""
     view, viewpoint = truth.view, truth.view.camera.viewpoint
-    sightings, cues = proposed(view.camera, Look(view.plan, viewpoint), Look(view.plan, viewpoint, far=True), Floors([]))
+    sightings, cues = proposed(view.camera, Glance(view.plan, viewpoint), Glance(view.plan, viewpoint, far=True), Floors([]))
     inside = truth.is_inside(np.array([sighting.centre for sighting in sightings]))
     near = np.c_[truth.near(sightings), np.full(len(sightings), np.inf)]
     misses = np.where(np.r_[truth.levels_cm, 0][near.argmin(1)] == 0, near.min(1), np.inf)

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from training.held_out import Truth, truths
+from training.held_out import TrueBases, truths
 from vision.detection.detect import detect
 from vision.tracking.costs import LIKELY_ODDS, SURE_ODDS
 
 _LARGE_CM = 5.5
 
 
-def score(patches: Iterable[Truth]) -> dict[str, float]:
+def score(patches: Iterable[TrueBases]) -> dict[str, float]:
     """With no roster and no empty picture. A base that is mostly hidden is not wanted, and is no false claim either."""
     counts, misses_cm = Counter[str](), []
     for truth in patches:

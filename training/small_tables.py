@@ -11,20 +11,20 @@ import cv2
 import numpy as np
 
 from training import scenery
-from training.armies import Army, Kind
+from training.armies import Army, Troop
 from training.paint import Textures
 from training.solids import Piece, regular
-from training.tabletop import Shot, Tabletop, base_text, framing
+from training.tabletop import Framing, Tabletop, base_text, framing
 
 FIRST_SEED, SIZE, PICTURE_WH, HILL = 3_000_000, (900, 620), (1600, 1200), (300, 330)
 # The first unit of each stands on the hill.
 TABLES = {
-    "28mm": [Kind("figure", 25, 25, False, 30, 5), Kind("figure", 32, 32, False, 34, 8), Kind("beast", 60, 35, False, 45, 3)],
-    "6mm": [Kind("stand", 25, 25, False, 8, 5), Kind("stand", 40, 12, True, 8, 10), Kind("vehicle", 40, 20, True, 11, 5)],
+    "28mm": [Troop("figure", 25, 25, False, 30, 5), Troop("figure", 32, 32, False, 34, 8), Troop("beast", 60, 35, False, 45, 3)],
+    "6mm": [Troop("stand", 25, 25, False, 8, 5), Troop("stand", 40, 12, True, 8, 10), Troop("vehicle", 40, 20, True, 11, 5)],
 }
 
 
-def _opposite(shot: Shot) -> Shot:
+def _opposite(shot: Framing) -> Framing:
     half_turn, camera = np.array([-1, -1, 1]), shot.camera
     return replace(shot, camera=replace(camera, eye=camera.eye * half_turn + (*SIZE, 0), axes=camera.axes * half_turn))
 

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from training import scenery
-from training.armies import Army, Kind
+from training.armies import Army, Troop
 from training.layout import Layout, Standing, posed
 from training.mats import random_mat
 from training.paint import Palette, Textures
@@ -24,7 +24,7 @@ MAT_PX_PER_MM = 1.6
 
 
 @dataclass(frozen=True)
-class Shot:
+class Framing:
     """A camera, and its lens's two radial terms with radii in half diagonals."""
 
     camera: Pinhole
@@ -51,17 +51,17 @@ class Shot:
             cv2.GaussianBlur(light, (0, 0), zoom * 0.35), source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
 
-    def bumped(self, shift: tuple[float, float, float], roll: float) -> Shot:
+    def bumped(self, shift: tuple[float, float, float], roll: float) -> Framing:
         axes = cv2.Rodrigues(np.array([roll / 3, -roll / 2, roll]))[0] @ self.camera.axes
         return replace(self, camera=replace(self.camera, eye=self.camera.eye + shift, axes=axes))
 
 
-def framing(size: tuple[float, float], size_wh: tuple[int, int], elevation_deg: float, radial: tuple[float, float]) -> Shot:
+def framing(size: tuple[float, float], size_wh: tuple[int, int], elevation_deg: float, radial: tuple[float, float]) -> Framing:
     """An ordinary lens, as near as it can be with the whole table in view."""
     corners = np.array([(0, 0, 0), (size[0], 0, 0), (*size, 0), (0, size[1], 0)])
     aim = (size[0] / 2, size[1] * (0.38 + 0.12 * elevation_deg / 90), 0)
     shots = (
-        Shot(Pinhole.aimed(aim, distance, math.radians(elevation_deg), 0.75 * size_wh[0], size_wh, 0.01), radial)
+        Framing(Pinhole.aimed(aim, distance, math.radians(elevation_deg), 0.75 * size_wh[0], size_wh, 0.01), radial)
         for distance in range(900, 6000, 20)
     )
     return next(s for s in shots if (np.abs(project(s.camera.matrix, corners) / size_wh - 0.5) < 0.475).all())
@@ -78,7 +78,7 @@ def _strip(palette: Palette, number: int) -> Piece:
     return piece
 
 
-def base_text(kind: Kind) -> str:
+def base_text(kind: Troop) -> str:
     size = f"{kind.length:g}x{kind.width:g}"
     return size if kind.square else f"{kind.length:g}" if kind.length == kind.width else f"oval {size}"
 
@@ -125,11 +125,11 @@ class Tabletop:
         self.remove(model.owner)
         return piece
 
-    def deploy(self, group: str, army: Army, kind: Kind) -> None:
+    def deploy(self, group: str, army: Army, kind: Troop) -> None:
         for number, model in enumerate(self.layout.deploy(kind, army.unit(kind), ranked=False), 1):
             self.models[f"{group}.{number}"] = model
 
-    def set_down(self, name: str, kind: Kind, piece: Piece, x: float, y: float, turn: float) -> None:
+    def set_down(self, name: str, kind: Troop, piece: Piece, x: float, y: float, turn: float) -> None:
         """At that spot, or the nearest free one."""
         for attempt in range(400):
             dx, dy = self.rng.normal(0, attempt * 0.6, 2)
@@ -161,7 +161,7 @@ class Tabletop:
             for number, (feature, shape) in enumerate(self.layout.terrain, 1)
         ]
 
-    def photograph(self, shot: Shot, sensor_seed: int = 0) -> tuple[bytes, dict[str, Any]]:
+    def photograph(self, shot: Framing, sensor_seed: int = 0) -> tuple[bytes, dict[str, Any]]:
         """A JPEG, and the truth about it in centimetres."""
         width, height = shot.camera.size_wh
         zoom, margin = (2.0 if width < 2500 else 1.25), 1.02 - 1.5 * min(shot.radial[0], 0)

@@ -12,9 +12,9 @@ from game.armies.spreadsheet import MAX_CELL, stated_in, whole
 from game.state.editing import edited
 from rules.errors import InputError
 from rules.table.file import MAX_MODELS, PROFILE_KEYS, Group, Id, Model, Table, unused_id
+from rules.table.ruleset import Unit
 from rules.table.schema import Strict
 
-Unit = Literal["cm", "in"]
 Column = Literal["group", "name", "count", "base", "speed", "height", "dc", "traits", "weapons"]
 Cells = dict[Column, Annotated[str, Field(max_length=MAX_CELL)]]
 _KEYS = {

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from game.armies.grid import RowEdit, Unit, with_edits
+from game.armies.grid import RowEdit, with_edits
 from game.commands.base import Command, Outcome, described, group_named, models_named, rejudged, with_groups, without
 from game.commands.calibrating import only_in_setup
 from game.state import deployment
@@ -17,6 +17,7 @@ from game.state.state import State
 from rules.errors import InputError
 from rules.findings import listed
 from rules.table.file import Id, Side, Table, unused_id
+from rules.table.ruleset import Unit
 from rules.table.schema import validated
 from vision.detection.detect import detect
 from vision.detection.tagged import model_tags_cm

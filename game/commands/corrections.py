@@ -18,7 +18,7 @@ from game.state.regrouping import joined, released
 from game.state.state import State
 from rules.errors import InputError
 from rules.findings import listed
-from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Model, Point, Scenery, unused_id
+from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Lookalike, Model, Point, unused_id
 from vision.detection.detect import detect
 from vision.floors import Floors
 from vision.observation import Sighting
@@ -177,7 +177,7 @@ class Remove(Command):
 
     def apply(self, state: State, view: View | None) -> Outcome:
         models = models_named(state, self.models)
-        dismissed = [Scenery.like(model) for model in models + state.spare * self.spare if model.x_cm is not None]
+        dismissed = [Lookalike.like(model) for model in models + state.spare * self.spare if model.x_cm is not None]
         state = state.with_table(scenery=[*state.table.scenery, *dismissed]).but(spare=state.spare * (not self.spare))
         return rejudged(matched(released(state, self.models))), f"{listed(self.models) or 'The stray bases'} removed"
 

@@ -17,7 +17,7 @@ from game.state.sides import deployed_edges
 from game.state.state import Anchor, State
 from rules.errors import InputError
 from rules.reading import ruleset_values
-from rules.table.file import Id, Length, Objective, Point, Scenery, Side, Table, Terrain, unused_id
+from rules.table.file import Id, Length, Lookalike, Objective, Point, Side, Table, Terrain, unused_id
 from rules.table.schema import validated
 from vision.floors import Floors
 from vision.view import View
@@ -98,7 +98,7 @@ class EmptyTable(Command):
         found = state.position.standing
         if not self.sure and not all(model.doubtful for model in found):
             return state.with_setup(doubted_empty=len(found)), "Bases were found in this picture; say whether they are models"
-        state = state.with_table(scenery=[*state.table.scenery, *map(Scenery.like, [*found, *state.spare])])
+        state = state.with_table(scenery=[*state.table.scenery, *map(Lookalike.like, [*found, *state.spare])])
         state = state.with_models(*(model.off_table() for model in found))
         views = [seen.model_copy(update={"bases": [], "edges": "", "tags_cm": {}}) for seen in state.setup.views]
         state = deployment.without_groups(state, state.guessed).with_setup(views=views, doubted_empty=0)

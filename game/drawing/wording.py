@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import Literal
 
 from game.state.incidents import Incident
 from game.state.names import namer
 from game.state.state import State
 from rules.table.position import Position
-from rules.table.ruleset import CM_PER_UNIT
+from rules.table.ruleset import CM_PER_UNIT, Unit
 
-Unit = Literal["cm", "in"]
 _CENTIMETRES = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) cm\b")
 _INCHES = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) in\b(?! (?:a|an|the|cover|contact|range|sight|all)\b)")
 _QUOTED = re.compile(r"(“.*”)", re.DOTALL)

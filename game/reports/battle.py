@@ -13,7 +13,7 @@ from jinja2 import Environment
 
 from game.drawing.activation import shots
 from game.drawing.annotate import encoded
-from game.drawing.wording import Unit, Wording
+from game.drawing.wording import Wording
 from game.reports.pictures import drawing_of, picture, standing_rulings, turn_map
 from game.reports.scores import final_score, turn_scores
 from game.state.incidents import Incident
@@ -22,6 +22,7 @@ from game.storage.record import Json, Record
 from game.storage.timeline import Snapshot, action_rows
 from rules.findings import Truth
 from rules.table.file import Model
+from rules.table.ruleset import Unit
 
 Progress = Callable[[int, int], None]
 MAX_DISPUTE_PICTURES = 60

@@ -6,10 +6,10 @@ import secrets
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from game.drawing.wording import Unit
 from game.reports.report import EXPORTS, export
 from game.storage.record import Json, Record
 from rules.errors import InputError, NotFoundError, suggestion
+from rules.table.ruleset import Unit
 
 KEPT = 6
 

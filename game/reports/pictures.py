@@ -17,11 +17,12 @@ from game.drawing.activation import all_move_marks, loss_marks, shots
 from game.drawing.annotate import TONES, annotate
 from game.drawing.labels import placed_labels
 from game.drawing.marks import Mark
-from game.drawing.wording import Unit, Wording
+from game.drawing.wording import Wording
 from game.state.incidents import Incident
 from game.state.state import State
 from game.storage.record import Record
 from game.storage.timeline import Snapshot, stored_view
+from rules.table.ruleset import Unit
 from vision.view import MARGIN_CM, Box, straighten
 
 _CLOSE_UP_CM = np.array([60.0, 40.0])  # the least that a dispute's picture shows

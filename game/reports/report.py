@@ -7,12 +7,12 @@ import json
 from PIL import Image, ImageOps
 
 from game.drawing.annotate import encoded
-from game.drawing.wording import Unit
 from game.reports.battle import Progress, html_report
 from game.reports.pictures import drawing_of, picture
 from game.storage.record import Record
 from game.storage.timeline import Snapshot, snapshot_at, timeline
 from rules.errors import InputError
+from rules.table.ruleset import Unit
 
 EXPORTS = {"html": "text/html", "gif": "image/gif", "png": "image/png", "json": "application/json"}
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from game.state.state import State
 from rules.mechanics.edges import has_size, inset_cm
-from rules.table.file import Model, Point, Scenery
+from rules.table.file import Lookalike, Model, Point
 from rules.turn import Stir
 
 APART_CM = 15.0  # models further than this from their fellows are not with them
@@ -53,7 +53,7 @@ def is_torn_apart(stir: Stir) -> bool:
 def set_aside(state: State, starts: dict[str, Point]) -> State:
     """They left the game where they began. Where they lie now, the camera passes over them."""
     models = [state.position.models[name] for name in starts]
-    litter = [Scenery.like(m, of=m.id) for m in models]
+    litter = [Lookalike.like(m, of=m.id) for m in models]
     state = state.with_models(*(model.off_table(missing=True) for model in models))
     return state.but(last_seen=state.last_seen | starts).with_table(scenery=[*state.table.scenery, *litter])
 

@@ -15,7 +15,7 @@ from game.state.proposals import Bases, fits, is_beside, with_proposals
 from game.state.sides import HALVES
 from game.state.sighted import Sighted
 from game.state.state import State
-from rules.table.file import Model, Scenery, Table
+from rules.table.file import Lookalike, Model, Table
 from vision.floors import Floors
 from vision.observation import Observation
 from vision.tracking import costs
@@ -185,7 +185,7 @@ def is_lacked(state: State, base: Model) -> bool:
 def settled(state: State) -> State:
     """As the game begins, every match stands, and the odd bases that are in no army are scenery."""
     state = confirmed(state, state.position.groups.keys())
-    scenery = [Scenery.like(base) for base in state.spare if not is_lacked(state, base)]
+    scenery = [Lookalike.like(base) for base in state.spare if not is_lacked(state, base)]
     state = state.with_table(scenery=[*state.table.scenery, *scenery], sides=state.position.sides[:8])
     return state.but(
         spare=[base for base in state.spare if is_lacked(state, base)],

@@ -26,7 +26,7 @@ def _is_scattered(models: list[Model]) -> bool:
     return bool(connected_components(cdist(places, places) - reach - reach[:, None] < costs.FELLOWS_CM, directed=False)[0] > 1)
 
 
-class Matches:
+class UnitMatches:
     def __init__(self, state: State) -> None:
         self.state, listed = state, state.setup.listed
         self.armies = {state.position.side(model) for model in state.table.models if model.id in listed}

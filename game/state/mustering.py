@@ -91,7 +91,8 @@ def _strays(models: list[Model], anchored: set[str]) -> list[Model]:
 def mustered(table: Table, observations: Sequence[Observation], bases: Bases) -> tuple[list[Model], dict[str, str]]:
     """The table's models with the places that were found for them, and the rivals of the groups that were close calls."""
     pairing = _paired(table, observations, bases)
-    seeds = {unit.id: unit.but(x_cm=base.x_cm, y_cm=base.y_cm) for unit, base in (pairing.places() if pairing else ())}
+    paired = pairing.places() if pairing else ()
+    seeds = {unit.id: unit.but(x_cm=base.x_cm, y_cm=base.y_cm, doubtful=True) for unit, base in paired}
     seeded = _with_measured_bases([seeds.get(model.id, model) for model in table.models], bases)
     anchored = {model.id for model in seeded if model.is_standing or model.tag}
     started = {model.group for model in seeded if model.id in anchored} - {None}

@@ -28,7 +28,7 @@ def _unpacked(text: str, kind: str) -> np.ndarray:
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), kind)
 
 
-class _Cells(Strict):
+class _StoredArea(Strict):
     flags: str
     shape: tuple[int, int]
     origin_cm: tuple[float, float]
@@ -36,7 +36,7 @@ class _Cells(Strict):
     elsewhere: bool
 
     @classmethod
-    def of(cls, area: Area) -> _Cells:
+    def of(cls, area: Area) -> _StoredArea:
         return cls(
             flags=_packed(np.packbits(area.cells > 0)),
             shape=area.cells.shape,
@@ -74,8 +74,8 @@ class Sighted(Strict):
     eye_cm: tuple[float, float, float]
     bases: list[_Base]
     edges: str  # of all the bases, each from its own centre, as half floats
-    covered: _Cells
-    occupied: _Cells
+    covered: _StoredArea
+    occupied: _StoredArea
     tags_cm: dict[int, list[tuple[float, float]]] = Field(default_factory=dict)
     camera_sigma_cm: float = 0.0
 
@@ -98,8 +98,8 @@ class Sighted(Strict):
             eye_cm=seen.viewpoint.eye_cm.tolist(),
             bases=bases,
             edges=_packed(halves),
-            covered=_Cells.of(seen.covered),
-            occupied=_Cells.of(seen.occupied),
+            covered=_StoredArea.of(seen.covered),
+            occupied=_StoredArea.of(seen.occupied),
             tags_cm={tag: corners.tolist() for tag, corners in seen.tags_cm.items()},
             camera_sigma_cm=seen.camera_sigma_cm,
         )

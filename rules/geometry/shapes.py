@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
-Point = tuple[float, float]
+XY = tuple[float, float]
 MOST_GROWTH = 2.5  # no corner of a grown shape moves further than this many margins
 
 
@@ -62,7 +62,7 @@ class Shape:
     def gap(self, other: Shape) -> float:
         return max(float(shapely.distance(self.core, other.core)) - self.radius - other.radius, 0.0)
 
-    def shortest_line(self, other: Shape) -> tuple[Point, Point]:
+    def shortest_line(self, other: Shape) -> tuple[XY, XY]:
         start, end = shapely.get_coordinates(shapely.shortest_line(self.core, other.core))
         along = (end - start) / max(math.dist(start, end), self.radius + other.radius, 1e-9)
         (x0, y0), (x1, y1) = (start + along * self.radius).tolist(), (end - along * other.radius).tolist()
@@ -73,7 +73,7 @@ class Shape:
         rim = self.vertices if not self.is_disc else self.vertices[0] + self.radius * unit_circle(720)
         return max(float(shapely.distance(shapely.points(rim), other.core).max()) - other.radius, 0.0)
 
-    def depth_of(self, point: Point) -> float:
+    def depth_of(self, point: XY) -> float:
         """How far inside this polygon a point lies; negative outside."""
         return float(self.depths_of(np.array([point]))[0])
 
@@ -142,5 +142,5 @@ def unit_circle(sides: int) -> np.ndarray:
     return np.c_[np.cos(angles), np.sin(angles)]
 
 
-def route_length(route: list[Point]) -> float:
+def route_length(route: list[XY]) -> float:
     return sum(map(math.dist, route, route[1:]))

@@ -17,7 +17,7 @@ import shapely
 from rules.geometry.beams import Beams, Rims, runs, unit
 from rules.geometry.grazing import bitangents, grazed_discs, rim_to_rim
 from rules.geometry.obstruction import GRAZE_CM, Blockers, Obstacles
-from rules.geometry.shapes import Point, Shape, as_complex
+from rules.geometry.shapes import XY, Shape, as_complex
 
 FINEST_CM = 0.001  # a line is found if it stays clear when its ends move this far
 _MOST_BEAMS, _MOST_PLAIN_BEAMS = 100_000, 1000  # for one pair; plain blockers leave the rest to the grazing lines
@@ -219,7 +219,7 @@ def culprits(rims: Rims, ends: np.ndarray, blockers: Blockers, *, hopeful: bool,
     return [list(dict.fromkeys(found)) for found in names]
 
 
-def line_to_show(viewer: Shape, target: Shape, blockers: Blockers, clear: np.ndarray) -> tuple[Point, Point]:
+def line_to_show(viewer: Shape, target: Shape, blockers: Blockers, clear: np.ndarray) -> tuple[XY, XY]:
     """The shortest of a known clear line and the clear ones of an even fan, which are easier to check by eye."""
     lines = _shortest(viewer, target)
     if len(blockers.pair) and abs(lines[0, 1] - lines[0, 0]) >= GRAZE_CM:
@@ -234,6 +234,6 @@ def line_to_show(viewer: Shape, target: Shape, blockers: Blockers, clear: np.nda
     return line_ends(lines[np.abs(lines[:, 1] - lines[:, 0]).argmin()])
 
 
-def line_ends(line: Sequence[complex] | np.ndarray) -> tuple[Point, Point]:
+def line_ends(line: Sequence[complex] | np.ndarray) -> tuple[XY, XY]:
     start, end = map(complex, line)
     return (start.real, start.imag), (end.real, end.imag)

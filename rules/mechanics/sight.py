@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rules.findings import Answer, Truth, listed
-from rules.geometry.shapes import Point
+from rules.geometry.shapes import XY
 from rules.geometry.sightlines import culprits, line_ends, line_to_show
 from rules.mechanics.outlook import Outlook
 from rules.mechanics.remembering import PairMemo, per_position
@@ -15,7 +15,7 @@ from rules.table.position import Position
 
 __all__ = ["AS_MEASURED", "GENEROUS", "STRICT", "ask_sight", "every_pair", "is_in", "sees", "top_cm"]
 
-_Sighting = tuple[Truth, tuple[Point, Point] | None]
+_Sighting = tuple[Truth, tuple[XY, XY] | None]
 _FIRST_BATCH, _LATER_BATCHES = 256, 4096  # pairs; the nearest few usually settle a question
 
 
@@ -48,7 +48,7 @@ _sighting = PairMemo(_sightings, size=50, singly=1)
 _answers = per_position(lambda _: dict[tuple[tuple[str, ...], ...], Answer]())
 
 
-def sees(position: Position, viewer: Model, target: Model) -> tuple[Truth, tuple[Point, Point] | None]:
+def sees(position: Position, viewer: Model, target: Model) -> tuple[Truth, tuple[XY, XY] | None]:
     """Whether any part of one model sees any part of the other, and along which line."""
     return _sighting(position, viewer, target)
 

@@ -69,7 +69,7 @@ class Objective(Strict):
     disputed: bool = False  # whether it has changed hands since was too close to call
 
 
-class Scenery(Strict):
+class Lookalike(Strict):
     """Something on the table that passes for a base, and is none."""
 
     x_cm: Coordinate
@@ -79,7 +79,7 @@ class Scenery(Strict):
     look: Look | None = None
 
     @classmethod
-    def like(cls, model: Model, *, of: str | None = None) -> Scenery:
+    def like(cls, model: Model, *, of: str | None = None) -> Lookalike:
         return cls(x_cm=model.centre[0], y_cm=model.centre[1], across_cm=model.size.length_cm, look=model.look, of=of)
 
 
@@ -234,7 +234,7 @@ class Table(Strict):
     groups: list[Group] = Field(default_factory=list, max_length=MAX_MODELS)
     models: Annotated[list[Model], Field(max_length=MAX_MODELS), AfterValidator(_one_row_each)] = Field(default_factory=list)
     objectives: list[Objective] = Field(default_factory=list, max_length=100)
-    scenery: list[Scenery] = Field(default_factory=list, max_length=MAX_MODELS)
+    scenery: list[Lookalike] = Field(default_factory=list, max_length=MAX_MODELS)
     sides: list[Side] = Field(default_factory=list, max_length=8)  # in the order of their colours
     edges: dict[Side, Annotated[str, BeforeValidator(one_of(EDGES, "a table edge"))]] = Field(default_factory=dict)
     unread: list[str] = Field(default_factory=list)  # what `import` could not use, or had to guess

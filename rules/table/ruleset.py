@@ -31,6 +31,7 @@ def _in_cm(value: float, info: ValidationInfo) -> float:
 Span = Annotated[Number, Field(ge=0, le=1000), BeforeValidator(_in_own_unit), AfterValidator(_in_cm)]
 Factor = Annotated[Number, Field(gt=0, le=100)]
 Hazard = Annotated[Literal["difficult", "dangerous", "impassable"], BeforeValidator(as_word)]
+Unit = Literal["cm", "in"]
 
 
 class Zones(Strict):
@@ -98,7 +99,7 @@ class Ruleset(Strict):
     format: Literal[2] = 2
     system: Word
     name: str
-    unit: Literal["cm", "in"]
+    unit: Unit
     contact_cm: Annotated[Number, Field(ge=0, le=5)]
     nudge: Span
     count_levels: bool = False  # a difference in level adds to a distance

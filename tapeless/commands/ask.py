@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from rules.reading import read_position
 from rules.system import ask
-from tapeless.commands.options import File, Json, pairs_from
+from tapeless.commands.options import File, JsonFlag, pairs_from
 from tapeless.commands.printing import print_json
 
 
@@ -17,7 +17,7 @@ def run(
     given: Annotated[
         list[str] | None, Option("--with", metavar="KEY=VALUE", help='Dice and choices, such as hits="3 ap".')
     ] = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Ask about models or groups: sight, cover, shooting, assaults and more."""
     answer = ask(read_position(file), question, subjects or [], pairs_from(given, "--with"))

@@ -5,11 +5,11 @@ import typer
 from rules.findings import Verdict
 from rules.reading import read_position
 from rules.system import check
-from tapeless.commands.options import File, Json
+from tapeless.commands.options import File, JsonFlag
 from tapeless.commands.printing import print_findings, print_json
 
 
-def run(file: File, as_json: Json = False) -> None:
+def run(file: File, as_json: JsonFlag = False) -> None:
     """Judge a position. Exits with 1 if there is a violation."""
     findings = check(read_position(file))
     if as_json:

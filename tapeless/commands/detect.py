@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from tapeless.commands.options import Json, Photo
+from tapeless.commands.options import JsonFlag, Photo
 from tapeless.commands.printing import print_json
 
 
-def run(photo: Photo, px_per_cm: Annotated[float, Option(help="The picture's rough scale.")], as_json: Json = False) -> None:
+def run(photo: Photo, px_per_cm: Annotated[float, Option(help="The picture's rough scale.")], as_json: JsonFlag = False) -> None:
     """Find bases in a picture that has no strips. Gives pixels, not distances."""
     from game.measuring.photo import bases_in
     from vision.capture.pictures import read_picture

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from tapeless.api import load_position
-from tapeless.commands.options import Json, TableFile
+from tapeless.commands.options import JsonFlag, TableFile
 from tapeless.commands.printing import print_json
 
 
@@ -27,7 +27,7 @@ def run(
         str | None, Argument(help="A camera's number, an address, a video or a photo. Without it, the first camera.")
     ] = None,
     table: TableFile = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Report the cameras, the real frame rate, the strips seen and the accuracy to expect."""
     from game.measuring.doctor import examine, examine_picture

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from game.storage.files import write_file
 from rules.errors import InputError, suggestion
-from tapeless.commands.options import Data, Json, pairs_from, refuse_to_overwrite
+from tapeless.commands.options import Data, JsonFlag, pairs_from, refuse_to_overwrite
 from tapeless.commands.printing import print_json
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def run(
     forget: Annotated[list[str] | None, Option(metavar="NAME", help="Read this row as the list has it again.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the table file here as JSON, or a .csv.")] = None,
     data: Data = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Turn an army list into a table file's groups and models.
 

@@ -7,7 +7,18 @@ from typer import Option
 
 from rules.table.schema import read_data
 from tapeless.api import load_position
-from tapeless.commands.options import CameraHeight, Corners, Json, Known, Photo, Previous, Spacing, TableFile, Tags, markers_from
+from tapeless.commands.options import (
+    CameraHeight,
+    CornersOption,
+    JsonFlag,
+    Known,
+    Photo,
+    PreviousOption,
+    Spacing,
+    TableFile,
+    Tags,
+    markers_from,
+)
 from tapeless.commands.printing import print_advice, print_json
 
 
@@ -15,13 +26,13 @@ def run(
     photo: Photo,
     pixels: Annotated[Path, Option(help="A JSON list of [u, v].")],
     table: TableFile = None,
-    previous: Previous = None,
+    previous: PreviousOption = None,
     known: Known = None,
     tags: Tags = None,
-    corners: Corners = None,
+    corners: CornersOption = None,
     camera_height_cm: CameraHeight = None,
     spacing_mm: Spacing = 160,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Turn pixels into centimetres on the table's surface."""
     from game.measuring.photo import locate

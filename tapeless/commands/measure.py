@@ -11,7 +11,17 @@ from game.storage.files import write_file
 from rules.errors import InputError
 from tapeless.api import load_position
 from tapeless.commands import options
-from tapeless.commands.options import CameraHeight, Corners, Json, Known, Photo, Previous, Spacing, TableFile, Tags
+from tapeless.commands.options import (
+    CameraHeight,
+    CornersOption,
+    JsonFlag,
+    Known,
+    Photo,
+    PreviousOption,
+    Spacing,
+    TableFile,
+    Tags,
+)
 from tapeless.commands.printing import print_advice, print_findings, print_groups, print_json
 
 
@@ -19,7 +29,7 @@ def run(
     photo: Photo,
     table: TableFile = None,
     empty: Annotated[Path | None, Option(help="The same table before deployment. It helps, and is never required.")] = None,
-    previous: Previous = None,
+    previous: PreviousOption = None,
     also: Annotated[
         list[Path] | None, Option(help="Another picture of this position, from elsewhere. It may be repeated.")
     ] = None,
@@ -28,10 +38,10 @@ def run(
     sight: Annotated[list[str] | None, Option(metavar="A:B", help="Also rule on sight between two models or groups.")] = None,
     known: Known = None,
     tags: Tags = None,
-    corners: Corners = None,
+    corners: CornersOption = None,
     camera_height_cm: CameraHeight = None,
     spacing_mm: Spacing = 160,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Find the bases in a photo, and rule on them."""
     from vision.capture.pictures import read_picture

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
     from vision.placing.known import KnownBase
     from vision.placing.markers import Markers
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Photo = Annotated[Path, Argument(help="A JPEG, PNG, WebP, AVIF or HEIC picture of the table.")]
 File = Annotated[Path, Argument(help="A table file with positions, as TOML or JSON.")]
 TableFile = Annotated[Path | None, Option("--table", help="A table file: terrain, roster, positions and action.")]
 Data = Annotated[Path | None, Option(envvar="TAPELESS_DATA", help="The folder for games, armies and profiles.")]
-Previous = Annotated[Path | None, Option(help="An earlier picture of this game, in which the table file held.")]
+PreviousOption = Annotated[Path | None, Option(help="An earlier picture of this game, in which the table file held.")]
 Tags = Annotated[Path | None, Option(help="JSON with tag_cm and tags_cm: your own surveyed tags, in place of the strips.")]
-Corners = Annotated[
+CornersOption = Annotated[
     str | None,
     Option(
         metavar="PIXELS",

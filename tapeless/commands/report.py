@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from game.storage.files import write_file
 from rules.errors import InputError
-from tapeless.commands.options import Json
+from tapeless.commands.options import JsonFlag
 from tapeless.commands.printing import print_json
 
 
@@ -23,7 +23,7 @@ def run(
         Path, Option("--output", "-o", help="The report (.html), animation (.gif), picture (.png) or table file (.json).")
     ],
     snapshot: Annotated[int | None, Option(help="Which one a picture or table file shows. Without it, the last.")] = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write a game's report, or export part of it."""
     from game.reports.report import EXPORTS, export

@@ -8,14 +8,14 @@ from typer import Argument, Option
 from game.storage.files import write_file
 from rules.errors import InputError
 from rules.reading import BUILT_IN, built_in_text
-from tapeless.commands.options import Json
+from tapeless.commands.options import JsonFlag
 from tapeless.commands.printing import print_json
 
 
 def run(
     name: Annotated[str, Argument(help=f"One of: {', '.join(BUILT_IN)}.")],
     output: Annotated[Path, Option("--output", "-o", help="The TOML file to write.")],
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Save a copy of a built-in ruleset for your club to edit."""
     text = built_in_text(name)

@@ -8,23 +8,23 @@ from typer import Option
 
 from game.storage.files import write_file
 from rules.errors import InputError
-from tapeless.commands.options import Json
+from tapeless.commands.options import JsonFlag
 from tapeless.commands.printing import print_json
 
 
-class Paper(StrEnum):
+class PaperChoice(StrEnum):
     A4 = "a4"
     LETTER = "letter"
 
 
 def run(
     output: Annotated[Path | None, Option("--output", "-o", help="Without it, strips.pdf or model-tags.pdf.")] = None,
-    paper: Annotated[Paper, Option(case_sensitive=False)] = Paper.A4,
+    paper: Annotated[PaperChoice, Option(case_sensitive=False)] = PaperChoice.A4,
     model_tags: Annotated[
         int | None, Option(min=1, max=487, help="Print this many tags for models, from id 100, instead.")
     ] = None,
     tag_mm: Annotated[float, Option(min=10, max=120, help="The side of a model tag's black square.")] = 25,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write the marker strips as a PDF."""
     from calibration.printing import model_tags_pdf, strips_pdf

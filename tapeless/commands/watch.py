@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from rules.errors import InputError
 from tapeless.api import load_position
-from tapeless.commands.options import Json, TableFile
+from tapeless.commands.options import JsonFlag, TableFile
 from tapeless.commands.printing import print_json
 
 
@@ -19,7 +19,7 @@ def run(
     game: Annotated[Path, Option(help="The game's folder. A game that is already there goes on.")],
     table: TableFile = None,
     wait: Annotated[bool, Option(help="Keep waiting for photos to arrive in the folder.")] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Follow a game with no page, and record it. Ctrl-C stops."""
     from game.live.referee import Referee, new_game

@@ -34,6 +34,7 @@ def test_from_an_empty_folder_to_a_violation_and_a_correction(sit_down, screen):
     player.sees("no height")
     player.press("Next: armies")
     assert player.small_controls() == []
+    player.sees("to go")
     while (waiting := player.page.locator(".left").all_inner_texts()) != []:
         player.touch_on(player.control("Infantry 15").or_(player.control("None is a model")))
         expect(player.page.get_by_text(waiting[0], exact=True)).to_have_count(0)
@@ -169,7 +170,7 @@ def test_profiles_lassos_lists_and_dice_are_entered_on_the_page(sit_down, game_f
     player.write("Barrage points", "4")
     player.press("Rule on it")
     expect(player.page.locator(".view .mark.range")).to_have_count(2)
-    assert player.server.api("kit")["profiles"]["Guard"]["weapons"] == [{"name": "Rifle", "range_cm": 30}]
+    assert player.server.api("kit")["profiles"]["Guard (<script>)"]["weapons"] == [{"name": "Rifle", "range_cm": 30}]
 
     player.press("Armies")
     player.press("Lasso a formation…")

@@ -23,7 +23,8 @@ _GRID = np.dstack(np.meshgrid(np.arange(0, 120, 0.25), np.arange(0, 90, 0.25))) 
 def sighting(x_cm, y_cm, base="20", odds=6.0, colour=0.0, **more):
     size = parse_base(base)
     outline, squareness = Outline(x_cm, y_cm, 0, size.length_cm, size.width_cm), 5 if size.shape == "rectangle" else -5
-    return Sighting(outline, odds, squareness=squareness, colours=np.full(9, colour), **more)
+    ovalness = 5 if size.length_cm > size.width_cm else -5
+    return Sighting(outline, odds, squareness=squareness, ovalness=ovalness, colours=np.full(9, colour), **more)
 
 
 def discs(places, radius_cm=1.3):

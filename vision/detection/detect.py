@@ -11,7 +11,7 @@ from calibration.strips import FIRST_MODEL_TAG, TAG_CM
 from rules.table.file import Table
 from rules.table.position import SHORT_SPAN_CM
 from vision.detection.changes import Change
-from vision.detection.looks import Look
+from vision.detection.glances import Glance
 from vision.detection.network import STRIDE
 from vision.detection.sightings import proposed, without_overlaps
 from vision.detection.tagged import model_tags_cm
@@ -59,7 +59,7 @@ def detect(
     for low, high in [view.box] if boxes is None else boxes:
         if min((plan := view.plan.cropped((low, high))).rgb.shape[:2]) < 16:
             continue
-        close, afar = Look(plan, viewpoint), Look(plan, viewpoint, far=True)
+        close, afar = Glance(plan, viewpoint), Glance(plan, viewpoint, far=True)
         sightings += without_overlaps(proposed(view.camera, close, afar, floors)[0], viewpoint)
         inner = np.where(low > view.box[0] + 1, low + _RIM_CM, low), np.where(high < view.box[1] - 1, high - _RIM_CM, high)
         rows, columns = (

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely.affinity import rotate
 
-from vision.detection.looks import Look
+from vision.detection.glances import Glance
 from vision.view import View, usable
 
 MOST_CORNERS = 10
@@ -99,7 +99,7 @@ def piece_at(view: View, tap_cm: np.ndarray) -> np.ndarray | None:
     if not ((low + 1 < tap_cm).all() and (tap_cm < high - 1).all() and usable(view.camera, tap_cm[None])[0]):
         return None
     viewpoint = view.camera.viewpoint
-    look = Look(view.plan.cropped((tap_cm - _REACH_CM, tap_cm + _REACH_CM)), viewpoint, far=True)
+    look = Glance(view.plan.cropped((tap_cm - _REACH_CM, tap_cm + _REACH_CM)), viewpoint, far=True)
     plan, grid = look.plan, look.plan.grid_cm(1)
     seen, spot = usable(view.camera, grid), np.linalg.norm(grid - tap_cm, axis=-1) < _FINGER_CM
     shown, stands = (cv2.blur(cells[look.cells_at(grid)], (5, 5)) * seen for cells in (look.maps.scenery, look.maps.terrain))

@@ -12,7 +12,7 @@ from calibration.camera import Camera
 from calibration.viewpoint import Viewpoint
 from rules.table.position import SHORT_SPAN_CM
 from vision.detection.fitted import fitted
-from vision.detection.looks import Look
+from vision.detection.glances import Glance
 from vision.detection.network import STRIDE, Proposal
 from vision.floors import Floors
 from vision.observation import NO_EDGES, Sighting
@@ -47,7 +47,7 @@ def _colours(lab: np.ndarray, figure: np.ndarray, base: np.ndarray) -> np.ndarra
     return ((weights @ lab) / weights.sum(1, keepdims=True) * (0.25, 1, 1)).ravel()
 
 
-def _drafts(look: Look, viewpoint: Viewpoint, floors: Floors, *, far: bool) -> list[_Draft]:
+def _drafts(look: Glance, viewpoint: Viewpoint, floors: Floors, *, far: bool) -> list[_Draft]:
     maps, scale, proposals = look.maps, look.plan.px_per_cm, look.proposals(LEAST_SCORE)
     square = np.array([proposal.squareness > 0 for proposal in proposals])
     outlines = np.array([(*p.centre, _turn(p, square=p.squareness > 0), p.length, p.width) for p in proposals]).reshape(-1, 5)
@@ -112,7 +112,7 @@ def _company(sightings: list[Sighting], scores: np.ndarray) -> Cues:
     return {"of_its_size": np.tanh(alike.sum(1) / 2), "fellows": np.tanh((fellows / (1 + (apart / 4) ** 4)).sum(1) * 2)}
 
 
-def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Look, afar: Look, viewpoint: Viewpoint) -> Cues:
+def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Glance, afar: Glance, viewpoint: Viewpoint) -> Cues:
     """What the odds and the error bar are regressed on. Each is an array over the drafts."""
     sightings = [draft.sighting for draft in drafts]
     spots = np.array([viewpoint.seeming(s.outline.spots(DISC), s.z_cm) for s in sightings])
@@ -142,7 +142,7 @@ def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Look, afar: Look, vi
     }
 
 
-def proposed(camera: Camera, close: Look, afar: Look, floors: Floors) -> tuple[list[Sighting], Cues]:
+def proposed(camera: Camera, close: Glance, afar: Glance, floors: Floors) -> tuple[list[Sighting], Cues]:
     """Everything that either look proposes, with the cues behind its odds. A large base may be there twice."""
     viewpoint = camera.viewpoint
     drafts = _drafts(close, viewpoint, floors, far=False) + _drafts(afar, viewpoint, floors, far=True)

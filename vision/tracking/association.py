@@ -17,10 +17,10 @@ from vision.tracking.grouping import share_out
 from vision.tracking.sizes import size_costs
 
 _NEVER = 1e6
-Pairing = list[tuple[int, int]]  # of a free sighting's index and a model's
+Assignment = list[tuple[int, int]]  # of a free sighting's index and a model's
 
 
-def _assign(prices: np.ndarray) -> Pairing:
+def _assign(prices: np.ndarray) -> Assignment:
     """The cheapest pairs of row and column, of those with a negative cost."""
     rows, columns = linear_sum_assignment(np.minimum(prices, 0))
     return [(int(row), int(column)) for row, column in zip(rows, columns, strict=True) if prices[row, column] < 0]
@@ -73,7 +73,7 @@ class Matching:
     def _look_costs(self, models: Sequence[Model]) -> np.ndarray:
         return np.nan_to_num(self.unlikeness(self.free, models))
 
-    def _take(self, models: Sequence[Model], pairs: Pairing) -> None:
+    def _take(self, models: Sequence[Model], pairs: Assignment) -> None:
         self.found |= {models[column].id: self.free[row] for row, column in pairs}
         taken = {row for row, _ in pairs}
         self.free = [sighting for row, sighting in enumerate(self.free) if row not in taken]
@@ -109,7 +109,7 @@ class Matching:
             pairs = [pair for pair in pairs if pair not in own] + [(row, columns[i]) for row, i in zip(rows, order, strict=True)]
         self._take(models, self._supported(models, pairs))
 
-    def _supported(self, models: Sequence[Model], pairs: Pairing) -> Pairing:
+    def _supported(self, models: Sequence[Model], pairs: Assignment) -> Assignment:
         """A count never makes a model of a weak sighting: that needs a likely one of the same group beside it."""
         likely = defaultdict(list)
         placed = [(m.group, self.found[m.id]) for m in self.table.models if m.id in self.found]
@@ -155,7 +155,7 @@ class Matching:
                 prices[:, column] = costs.SIDE_NEAR_ITS_EDGE * np.mean(ways, axis=0)
         return prices
 
-    def _from_own_side(self, models: Sequence[Model], pairs: Pairing) -> np.ndarray:
+    def _from_own_side(self, models: Sequence[Model], pairs: Assignment) -> np.ndarray:
         """How far each free sighting stands from each model's other groups, as a cost that is zero for the typical one."""
         sides, prices = {group.id: group.side for group in self.table.groups}, np.zeros((len(self.free), len(models)))
         places = _places(self.free)
@@ -166,7 +166,7 @@ class Matching:
                 prices[:, [model.group == group for model in models]] = (apart - np.median(apart[others]))[:, None]
         return prices
 
-    def _shared_out(self, models: Sequence[Model], pairs: Pairing, hints: np.ndarray) -> Pairing:
+    def _shared_out(self, models: Sequence[Model], pairs: Assignment, hints: np.ndarray) -> Assignment:
         rows, sides = [row for row, _ in pairs], {group.id: group.side for group in self.table.groups}
         chosen, bases = [self.free[row] for row in rows], [models[column].base for _, column in pairs]
         return list(zip(rows, share_out(_places(chosen), _colours(chosen), bases, models, sides, hints[rows]), strict=True))
@@ -198,10 +198,10 @@ class Matching:
         pairs = self._supported(models, self._shared_out(models, _assign(fit), hints))
         self._take(models, self._without_stray_reserves(models, pairs))
 
-    def _likely_first(self, fit: np.ndarray) -> Pairing:
+    def _likely_first(self, fit: np.ndarray) -> Assignment:
         return _assign(np.where(np.array([[sighting.odds >= costs.LIKELY_ODDS] for sighting in self.free]), fit, _NEVER))
 
-    def _without_stray_reserves(self, models: Sequence[Model], pairs: Pairing) -> Pairing:
+    def _without_stray_reserves(self, models: Sequence[Model], pairs: Assignment) -> Assignment:
         """A group of which only a few, and those unsure, were found has not come yet."""
         wanted, sure = Counter(model.group for model in models), Counter[str | None]()
         for row, column in pairs:

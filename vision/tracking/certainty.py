@@ -13,8 +13,11 @@ from vision.tracking.association import Matching
 from vision.tracking.sizes import size_costs
 
 
-def doubtful_ones(matching: Matching, models: Sequence[Model], new: Collection[str]) -> list[bool]:
-    """For models that `matching` has found. Those that are `new` were not there a picture ago, as scenery would have been."""
+def doubtful_ones(matching: Matching, models: Sequence[Model], new: Collection[str], vouched: Collection[str]) -> list[bool]:
+    """For models that `matching` has found. Those that are `new` were not there a picture ago, as scenery would have been.
+
+    Those `vouched` for stand where somebody said, so only their size can be in doubt.
+    """
     if not models:
         return []
     sightings, bases = [matching.found[model.id] for model in models], list(dict.fromkeys(m.size for m in matching.table.models))
@@ -28,4 +31,5 @@ def doubtful_ones(matching: Matching, models: Sequence[Model], new: Collection[s
     is_new = np.array([model.id in new for model in models])
     evidence = costs.FAMILIAR_ODDS * familiar + costs.NEW_ODDS * is_new + costs.TRUE_SIZE_ODDS * (own_size < costs.TRUE_SIZE)
     odd_size = own_size > np.minimum(costs.ODD_SIZE, sizes.min(1) + costs.FITTING_SIZE)
-    return list(map(bool, (odds < costs.LIKELY_ODDS) | (odds + evidence < costs.SURE_ODDS) | odd_size))
+    weak = ((odds < costs.LIKELY_ODDS) | (odds + evidence < costs.SURE_ODDS)) & [model.id not in vouched for model in models]
+    return list(map(bool, weak | odd_size))

@@ -87,12 +87,17 @@ class Tracker:
         return [m for m in self.table.models if m.id in got_out or not (m.aboard or m.removed or m.id in got_in)]
 
     def _believed(
-        self, matching: Matching, tagged: dict[str, Place], least_shifts: dict[str, float], new: Collection[str] = ()
+        self,
+        matching: Matching,
+        tagged: dict[str, Place],
+        least_shifts: dict[str, float],
+        new: Collection[str] = (),
+        vouched: Collection[str] = (),
     ) -> dict[str, Model]:
         """`least_shifts` holds the models found where they stood, with how far each must seem to have gone to be moved."""
         models = {model.id: model for model in self.table.models} | _with_seen_bases(self.table, matching.found)
         found, sightings = [models[name] for name in matching.found], list(matching.found.values())
-        places, doubts = places_of(sightings, [m.size for m in found]), doubtful_ones(matching, found, new)
+        places, doubts = places_of(sightings, [m.size for m in found]), doubtful_ones(matching, found, new, vouched)
         believed = {name: place.given_to(models[name]) for name, place in tagged.items()}
         for model, sighting, place, doubtful in zip(found, sightings, places, doubts, strict=True):
             if model.id in least_shifts:
@@ -106,7 +111,8 @@ class Tracker:
         }
 
     def survey(self, observations: Sequence[Observation], *, adopt: bool = False) -> Belief:
-        """Starts afresh. Positions in the table say roughly who is who; models without one are shared out by their bases.
+        """Starts afresh. Positions in the table say roughly who is who, and that they are models. Models without one are
+        shared out by their bases.
 
         Bases that the table does not list become new models if it plainly lists only some, or with `adopt`.
         """
@@ -118,6 +124,7 @@ class Tracker:
         matching = Matching(table, with_pairs_split(sightings, [model.size for model in sought if not model.base_guessed]))
         for reach_cm in (costs.EXACT_CM, costs.ROUGH_CM):
             matching.stayers([m for m in sought if m.x_cm is not None and m.id not in matching.found], reach_cm)
+        vouched = {model.id for model in sought if model.id in matching.found and not model.doubtful}
         sure = sum(sighting.odds >= costs.SURE_ODDS for sighting in matching.free)
         lost = [m for m in sought if m.x_cm is not None and m.id not in matching.found]
         unplaced = [m for m in sought if m.x_cm is None]
@@ -128,7 +135,7 @@ class Tracker:
         matching.movers(lost, [0 if model.group == acting else costs.NOT_THE_ACTING_GROUP for model in lost])
         matching.newcomers(unplaced)
 
-        believed = self._believed(matching, tagged, {})
+        believed = self._believed(matching, tagged, {}, vouched=vouched)
         for model in (model for model in sought if model.id not in believed):
             believed[model.id] = model.but(missing=True) if model.x_cm is None else model.but(state="hidden")
         spare, groups = strangers(table, [sighting for sighting in matching.free if sighting.odds >= costs.LIKELY_ODDS])

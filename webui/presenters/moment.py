@@ -16,7 +16,7 @@ from pydantic import Field
 from calibration.camera import Camera
 from game.drawing import guides
 from game.drawing.activation import loss_marks
-from game.drawing.wording import Unit, Wording
+from game.drawing.wording import Wording
 from game.live.host import Host
 from game.live.referee import Referee
 from game.measuring.tape import tape
@@ -27,13 +27,14 @@ from game.storage.timeline import Snapshot, snapshot_at, stored_view, with_place
 from rules.errors import InputError, suggestion
 from rules.system import ask
 from rules.table.file import Id, Length, Point
+from rules.table.ruleset import Unit
 from rules.table.schema import Strict, Word, validated
 from vision.capture.pictures import Picture
 from vision.view import View
 from webui.presenters import scene as scenes
 from webui.presenters.history import history_json
 from webui.presenters.offers import offers_json
-from webui.presenters.scene import Rulings
+from webui.presenters.scene import Judged
 
 SHOWN_PX = 3840
 _ELSEWHERE_CM = 5.0
@@ -70,7 +71,7 @@ def _jpeg(rgb: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
 
 
-def _may_be_shown(incidents: Rulings, *, premeasuring: bool) -> Rulings:
+def _may_be_shown(incidents: Judged, *, premeasuring: bool) -> Judged:
     """The check of a declared distance says what it really is."""
     return [(incident, position) for incident, position in incidents if premeasuring or incident.rule != "declared"]
 

@@ -9,7 +9,7 @@ from calibration.camera import CENTRE, DISTORTION, Camera
 from game.drawing import marks
 from game.drawing.activation import all_move_marks, shots
 from game.drawing.marks import Mark
-from game.drawing.wording import Unit, Wording
+from game.drawing.wording import Wording
 from game.live.referee import Shown
 from game.measuring.doctor import expected_accuracy, strips_seen
 from game.state.incidents import Incident
@@ -20,11 +20,12 @@ from rules.findings import Answer, Truth
 from rules.reading import built_in_vocabulary
 from rules.table.file import ARCS
 from rules.table.position import Position
+from rules.table.ruleset import Unit
 from webui.presenters.play import play_json
 from webui.presenters.rules import rules_json
 from webui.presenters.setup import setup_json
 
-Rulings = Sequence[tuple[Incident, Position]]  # each finding with the table on which it was judged
+Judged = Sequence[tuple[Incident, Position]]  # each finding with the table on which it was judged
 VOCABULARY = asdict(built_in_vocabulary()) | {"arcs": list(ARCS)}
 
 
@@ -66,7 +67,7 @@ def answer_json(wording: Wording, answer: Answer, position: Position | None = No
     }
 
 
-def findings_json(wording: Wording, rulings: Rulings) -> list[Json]:
+def findings_json(wording: Wording, rulings: Judged) -> list[Json]:
     """Each with the marks that light it up."""
     return [
         incident.to_json()
@@ -93,7 +94,7 @@ def _models_json(position: Position, named: Callable[[str], str]) -> list[Json]:
     ]
 
 
-def scene_json(wording: Wording, rulings: Rulings, extra: Iterable[Mark] = ()) -> Json:
+def scene_json(wording: Wording, rulings: Judged, extra: Iterable[Mark] = ()) -> Json:
     state, position = wording.state, wording.position
     drawn = [*marks.terrain_marks(position), *all_move_marks(state), *marks.group_labels(position), *extra]
     return {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from game.state.matches import Matches
+from game.state.matches import UnitMatches
 from game.state.sides import disputed_edges, sides_of
 from game.state.state import State
 from game.storage.record import Json
@@ -18,7 +18,7 @@ def _outline(base: Model) -> Json:
 
 def _waiting(state: State) -> Json:
     """The groups that wait for a player: the armies' units on the table, those that are only proposed, and those not found."""
-    matches, members = Matches(state), state.position.members
+    matches, members = UnitMatches(state), state.position.members
     shown = [
         {"group": name, "doubt": matches.doubt(name) if name in matches.units else None, "others": matches.candidates(name)}
         for name in dict.fromkeys([*matches.units, *state.guessed])

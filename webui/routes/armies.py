@@ -9,7 +9,7 @@ from flask import Blueprint, Response, request, send_file
 from pydantic import ConfigDict, Field
 from pydantic import Json as JsonText
 
-from game.armies.grid import RowEdit, Unit, rows_of, with_edits, without_models
+from game.armies.grid import RowEdit, rows_of, with_edits, without_models
 from game.armies.importing import imported, is_epic
 from game.armies.mending import mend, mend_base
 from game.armies.reading import read_list
@@ -20,7 +20,7 @@ from game.storage.record import Json
 from rules.errors import InputError
 from rules.reading import check_words, ruleset_from, ruleset_values
 from rules.table.file import Side, Table
-from rules.table.ruleset import Ruleset
+from rules.table.ruleset import Ruleset, Unit
 from rules.table.schema import Strict, validated
 from webui.routes.requests import body_as, services, upload
 
@@ -50,7 +50,7 @@ class _BesideUpload(Strict):
 class _CsvWanted(Strict):
     table: dict[str, Any]
     side: Side | None = None
-    unit: Literal["cm", "in"] | None = None
+    unit: Unit | None = None
     decimal: Literal[".", ","] = "."
     guessed: list[str] = Field(default_factory=list)
 

@@ -11,7 +11,7 @@ from rules.table.file import Model, Point
 from rules.table.footprints import footprint
 
 RULE = "engagement"
-Pairing = tuple[Truth, Distance, Model, Model]
+Encounter = tuple[Truth, Distance, Model, Model]
 _NEAREST_FIRST = (Truth.YES, Truth.TOO_CLOSE, Truth.NO)
 
 
@@ -20,7 +20,7 @@ def _limit_cm(position: OpenPosition) -> float:
     return max(position.rules.engagement or 0, position.rules.contact_cm)
 
 
-def _closest(position: OpenPosition, models: list[Model], enemies: list[Model], start: Point | None = None) -> Pairing:
+def _closest(position: OpenPosition, models: list[Model], enemies: list[Model], start: Point | None = None) -> Encounter:
     found = []
     for a in models:
         for b in enemies:
@@ -31,13 +31,13 @@ def _closest(position: OpenPosition, models: list[Model], enemies: list[Model], 
     return min(found, key=lambda row: (_NEAREST_FIRST.index(row[0]), row[1].cm))
 
 
-def _sentence(position: OpenPosition, pairing: Pairing) -> str:
+def _sentence(position: OpenPosition, pairing: Encounter) -> str:
     (truth, gap, a, b), limit_cm = pairing, _limit_cm(position)
     how = "on a level too far off for" if truth is Truth.NO and gap.within(limit_cm) is not Truth.NO else HOW[truth]
     return f"{a.id} is {position.say(gap, limit_cm)} from {b.id}, {how} the engagement range of {position.rules.say(limit_cm)}"
 
 
-def _finding(position: OpenPosition, verdict: Verdict, pairing: Pairing, ending: str) -> Finding:
+def _finding(position: OpenPosition, verdict: Verdict, pairing: Encounter, ending: str) -> Finding:
     _, gap, a, b = pairing
     return Finding(RULE, verdict, (a.id, b.id), f"{_sentence(position, pairing)}{ending}.", gap, _limit_cm(position))
 

@@ -7,7 +7,7 @@ import { Refusal, html, quiet, toned } from "../dom.js";
 /** @typedef {import("./types.js").Board} Board */
 /** @typedef {import("./types.js").Answer} Answer */
 /** @typedef {import("./types.js").Row} Row */
-/** @typedef {{answer?: Answer, trouble?: string, waiting?: boolean, version?: number | null}} Asked */
+/** @typedef {{answer?: Answer, trouble?: string, waiting?: boolean, version?: string}} Asked */
 
 const SIGNS = { yes: ["ok", "✓"], no: ["", "–"], "too-close": ["too-close", "?"] };
 
@@ -31,8 +31,8 @@ export function remembered(board, name, key, fresh) {
 }
 
 /**
- * What is known of the answer so far; the board is drawn again when more is. It is asked again whenever the game changes,
- * unless it is `frozen`, and the last answer is `waiting` meanwhile.
+ * What is known of the answer so far; the board is drawn again when more is. It is asked again when the game or the
+ * unit changes, unless it is `frozen`, and the last answer is `waiting` meanwhile.
  * @param {Board} board
  * @param {string} question
  * @param {string[]} [subjects]
@@ -42,7 +42,7 @@ export function remembered(board, name, key, fresh) {
 export function asked(board, question, subjects = [], { given = {}, frozen = false } = {}) {
   const key = JSON.stringify([board.scene.snapshot, subjects, given]);
   const state = remembered(board, `asked ${question}`, key, () => /** @type {Asked} */ ({}));
-  const { version } = board.scene;
+  const version = `${board.scene.version} ${board.unit}`;
   if (state.version === version || (frozen && state.answer)) return state;
   Object.assign(state, { version, waiting: true });
   /** @param {Asked} outcome */

@@ -16,7 +16,7 @@ from vision.view import Plan
 FAR_ZOOM = 0.4  # the network cannot take in a monster or a house at once, so it also looks from further off
 
 
-class Look:
+class Glance:
     """The plan is turned by quarters until figures lean up it, as the network learnt them. Results are in the table's frame."""
 
     def __init__(self, plan: Plan, viewpoint: Viewpoint, *, far: bool = False) -> None:
