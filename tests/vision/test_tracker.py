@@ -89,3 +89,11 @@ def test_two_stands_that_pass_for_one_are_split_when_the_roster_lacks_them():
 @pytest.mark.parametrize("roster", [[], [STAND] * 2, [STAND] * 3 + [parse_base("40x24")]])
 def test_a_wide_base_stays_whole_when_the_roster_does_not_say_otherwise(roster):
     assert with_pairs_split(LONE_AND_PAIR, roster) == LONE_AND_PAIR
+
+
+@pytest.mark.parametrize(("colour", "found"), [(0.0, [(30, False)] * 3), (30.0, [(None, False)] * 3)])
+def test_weak_sightings_are_models_that_moved_only_if_they_look_like_them(colour, found):
+    following, moved = tracker(), [(x, 30) for x, _ in LINE]
+    following.learn(seen(LINE))
+    belief = following.update([seen([(*place, "20", -2.0, colour) for place in moved], LINE + moved)])
+    assert [(model.y_cm, model.doubtful) for model in belief.table.models] == found

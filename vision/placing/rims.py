@@ -20,7 +20,7 @@ _TERMS = np.c_[np.cos(_TURNS), np.sin(_TURNS), np.ones(len(_TURNS)), np.cos(2 * 
 _PRIOR = np.array([0.08, 0.08, 0.06, 0.2, 0.2, 1])  # of the centre, the size and the squash in radii, and of the far side
 _SHIFTS = np.mgrid[-0.08:0.081:0.027, -0.08:0.081:0.027, -0.09:0.091:0.015, -0.15:0.151:0.05].reshape(4, -1).T
 _FLAT_SIGMA, _SLANT_SIGMA = 0.01, 0.035  # of a squash, as found on held-out renders: from above, and for each unit of lean
-_SIZE_WEIGHT = 0.4  # of the rim's size beside the network's, as found on held-out renders
+_SIZE_WEIGHT = 0.8  # of the rim's size beside the network's, which has only seen renders
 _LEAST_CONTRAST, _LEAST_PX = 6.0, 18
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -46,11 +46,12 @@ class Matching:
     free: list[Sighting]
     found: dict[str, Sighting] = field(default_factory=dict)
 
-    def _fit_costs(self, models: Sequence[Model]) -> np.ndarray:
-        """Negative where a free sighting is more likely than not to be a model with this base."""
+    def _fit_costs(self, models: Sequence[Model], credit: np.ndarray | float = 0.0) -> np.ndarray:
+        """Negative where a free sighting is more likely than not to be a model with this base. `credit` adds to its odds."""
         bases = list(dict.fromkeys(model.size for model in models))
         columns, guessed = [bases.index(model.size) for model in models], np.array([m.base_guessed for m in models], bool)
         hull, odds = np.array([(sighting.hull, sighting.odds) for sighting in self.free]).reshape(-1, 2).T[..., None]
+        odds = odds + credit
         sizes = size_costs(self.free, bases)[:, columns] + np.abs(hull - np.array(["unbased" in m.traits for m in models]))
         if guessed.any():  # those whose base is known have the first choice
             sizes = np.where(
@@ -73,6 +74,11 @@ class Matching:
     def _look_costs(self, models: Sequence[Model]) -> np.ndarray:
         return np.nan_to_num(self.unlikeness(self.free, models))
 
+    def _recognition(self, models: Sequence[Model]) -> np.ndarray:
+        """What each free sighting's odds gain from having just the size and the paint of a model that is known."""
+        is_alike = self.unlikeness(self.free, models) < costs.UNLIKE / 2
+        return costs.RECOGNISED_ODDS * (is_alike & (size_costs(self.free, [model.size for model in models]) < costs.CLEAR_SIZE))
+
     def _take(self, models: Sequence[Model], pairs: Assignment) -> None:
         self.found |= {models[column].id: self.free[row] for row, column in pairs}
         taken = {row for row, _ in pairs}
@@ -91,7 +97,10 @@ class Matching:
         if not (models and self.free):
             return
         places, starts = _places(self.free), _places(models)
-        fit = self._fit_costs(models) + self._look_costs(models) + reluctance
+        credit = self._recognition(models) * (
+            np.array(reluctance) <= costs.WITH_ITS_GROUP
+        )  # they surely went somewhere
+        fit = self._fit_costs(models, credit) + self._look_costs(models) + reluctance
         groups, expected = np.array([model.group or model.id for model in models]), starts.copy()
         pairs = _assign(fit + np.log1p(cdist(places, starts) / costs.MOVE_CM))
         for _ in range(3):
@@ -107,6 +116,8 @@ class Matching:
             rows, columns = [row for row, _ in own], [column for _, column in own]
             order = linear_sum_assignment(cdist(places[rows], starts[columns], "sqeuclidean"))[1]
             pairs = [pair for pair in pairs if pair not in own] + [(row, columns[i]) for row, i in zip(rows, order, strict=True)]
+        for row, column in pairs:
+            self.free[row] = replace(self.free[row], odds=self.free[row].odds + credit[row, column])
         self._take(models, self._supported(models, pairs))
 
     def _supported(self, models: Sequence[Model], pairs: Assignment) -> Assignment:
