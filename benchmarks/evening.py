@@ -19,6 +19,7 @@ from playwright.sync_api import Locator
 
 from benchmarks.common import game_from_arguments
 from game.storage.patches import Json
+from tests.support.answering import Answering
 from tests.support.player import Player, chromium
 from tests.support.servers import running
 
@@ -87,6 +88,7 @@ class Evening:
                 player.press("Move…" if really else "Not a model")
                 if really:
                     self.tap(frame["models"][really])
+                    player.press("Put it here")
         for missed in self.missed(frame):
             with self.correcting(frame["models"][missed], f"{missed} was missed"):
                 player.press("Add a model here")
@@ -157,10 +159,19 @@ class Evening:
     def set_up(self, frame: Json) -> None:
         """The armies and the terrain come from a table file, as a club's saved ones would."""
         player, self.file = self.player, frame["file"]
-        game = player.server.api("games", {"table": tomllib.loads((self.folder / "setup.toml").read_text())})["id"]
+        table = tomllib.loads((self.folder / "setup.toml").read_text())
+        table["groups"] = [group | {"name": group["id"]} for group in table["groups"]]
+        game = player.server.api("games", {"table": table})["id"]
         player.server.upload(f"games/{game}/photo", self.folder / self.file)
-        player.server.api(f"games/{game}/commands", {"do": "begin"})
         player.page.goto(f"{player.server.root}/#/game/{game}")
+        truth = [
+            {"x_cm": at[0], "y_cm": at[1], "group": group_of(name), "side": name.split("-")[0]}
+            for name, at in frame["models"].items()
+        ]
+        (answering := Answering(player, truth)).all()
+        for question in answering.asked:
+            self.count("questions", question)
+        player.press("Begin the game")
         player.sees("Move a group")
         self.answer(frame)
         self.correct_models(frame)

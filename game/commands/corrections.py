@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from dataclasses import asdict
@@ -22,12 +23,13 @@ from rules.table.file import PROFILE_KEYS, BaseText, Group, Id, Lookalike, Model
 from vision.detection.detect import detect
 from vision.floors import Floors
 from vision.observation import Sighting
+from vision.tracking.costs import FITTING_SIZE
 from vision.tracking.places import places_of
 from vision.tracking.sizes import likely_bases, size_costs
 from vision.tracking.tracker import look_of
 from vision.view import View
 
-SNAP_CM = 1.5
+SNAP_CM, _JOINING_CM = 1.5, 15.0
 _EDITABLE = PROFILE_KEYS | {"heading_deg", "facing_deg", "z_cm", "group", "tag", "doubtful"}
 
 
@@ -50,6 +52,15 @@ def _base_under(state: State, view: View | None, at: Point) -> Sighting | None:
     return min((s for s in gaps if gaps[s] < max(SNAP_CM, s.outline.width_cm / 2)), key=gaps.__getitem__, default=None)
 
 
+def _lacking(state: State, found: Sighting | None, near: str | None) -> str | None:
+    """The one group that is short of a model with just this base, unless the `near` one has such bases."""
+    models = [model for model in state.table.models if not (model.aboard or model.removed)]
+    fits = size_costs([found], [model.size for model in models])[0] < FITTING_SIZE if found else []
+    fitting = list(itertools.compress(models, fits))
+    short = {model.group for model in fitting if model.missing and model.group not in state.setup.reserves}
+    return short.pop() if len(short) == 1 and all(model.group != near for model in fitting) else None
+
+
 def _with_added(state: State, group: Group, model: Model) -> State:
     """In set-up, a new group is asked about, and the rest of one that was not on the table is looked for around this model."""
     if state.playing or state.position.members.get(group.id):
@@ -64,7 +75,10 @@ def _with_added(state: State, group: Group, model: Model) -> State:
 
 
 class Add(Command):
-    """A model that was missed, snapped to its base if one can be found. It joins the nearest group unless one is named."""
+    """A model that was missed, snapped to its base if one can be found.
+
+    Unless a group is named, it joins the one that lacks it, or else the nearest.
+    """
 
     at: Point
     group: Id | None = None
@@ -73,7 +87,8 @@ class Add(Command):
     def apply(self, state: State, view: View | None) -> Outcome:
         position, found = state.position, _base_under(state, view, self.at)
         nearest = min((m for m in position.standing if m.group), key=lambda model: math.dist(model.centre, self.at), default=None)
-        name = self.group or (nearest.group if nearest and math.dist(nearest.centre, self.at) < 15 else None)
+        near = nearest.group if nearest and math.dist(nearest.centre, self.at) < _JOINING_CM else None
+        name = self.group or _lacking(state, found, near) or near
         group = (
             group_named(state, name)
             if name

@@ -12,7 +12,7 @@ from game.state.judging import judged
 from game.state.readings import mildest
 from game.state.state import State
 from rules.errors import InputError, suggestion
-from rules.mechanics.pairing import in_place_of
+from rules.mechanics.pairing import in_place_of, with_shortest_moves
 from rules.table.file import Action, Id, Point, Side
 from rules.table.schema import Word, validated
 from rules.turn import nearest_enemy_group
@@ -76,6 +76,8 @@ class Act(Command):
         old = state.actions[number].model_dump(exclude_unset=True) if number is not None else {"start": knocked}
         action = self._action(state, group, old)
         State.from_json(state.with_table(action=action).to_json())  # it must name things that exist
+        if "start" not in self.details:
+            action = with_shortest_moves(state.position, action)
         role = turns.role_of(state, action)
         if number is not None and role == turns.role_of(state, state.actions[number]) and not self.new_turn:
             state = turns.with_actions(state, [action if index == number else other for index, other in enumerate(state.actions)])

@@ -165,7 +165,7 @@ def _unchecked(state: State, stir: Stir, *, alone: bool) -> Iterator[Reading]:
         yield _own_accord(state, stir, guess, alone=alone)
     for guess in () if stir.arrived else turn.reactions(dealt):
         unasked = _slightness(stir) if (state.rules.actions[guess.action.kind].moves or 2) > 1 else 0
-        yield Reading("respond", guess.cost + unasked, guess.action, recast=guess.recast)
+        yield Reading("respond", guess.cost + unasked, with_shortest_moves(stir.position, guess.action), recast=guess.recast)
 
 
 def _checked(before: State, state: State, reading: Reading) -> Reading:

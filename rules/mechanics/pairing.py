@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from rules.mechanics.moves import one_move_cm
 from rules.table.file import Action, Model
 from rules.table.position import Position
 
@@ -38,12 +39,14 @@ def in_place_of(model: Model, other: Model) -> Model:
 
 def with_shortest_moves(position: Position, action: Action) -> Action:
     """Where somebody seems to have outrun a move, the starts are dealt again. One may have stepped into another's place."""
-    start = dict(action.start)
+    start, is_named = dict(action.start), action.kind in position.rules.actions
+    acting = position.with_table(position.table.but(action=action)) if is_named else position
     walking = (m for m in position.members[action.group] if m.id not in action.disembark and not action.route(m.id))
     for models in _by_kind(walking):
         starts = [start.get(model.id, model.centre) for model in models]
         distances = cdist([model.centre for model in models], starts)
-        if (longest := distances.diagonal().max()) > (position.speed(models[0]) or 0):
+        allowed_cm = one_move_cm(acting, models[0]) if is_named else position.speed(models[0])
+        if (longest := distances.diagonal().max()) > (allowed_cm or 0):
             dealt = list(enumerate(_least_worst(distances)))
             if max(distances[pair] for pair in dealt) < longest:
                 start = {name: at for name, at in start.items() if name not in {model.id for model in models}}

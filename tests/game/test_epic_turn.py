@@ -54,6 +54,11 @@ def test_a_winning_defender_consolidates_and_later_acts(club):
     assert club.move("b1", 22, 0).summary == (1, ["b1", "r1"], [], [])
 
 
+def test_a_line_that_consolidates_onto_its_own_places_has_not_leapt(club):
+    engage(club).lose("r1.1").move("r1", 0, -22).move("b1", 3.5, 0)
+    assert (club.kinds[-1], club.summary) == ("b1 consolidate", (1, ["r1"], [], []))
+
+
 def test_a_withdrawal_that_ends_too_near_is_flagged(club):
     assert engage(club, 12.4).lose("r1.1").move("r1", 0, -7).fouls == ["withdrawal"]
 

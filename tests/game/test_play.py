@@ -109,3 +109,10 @@ def test_a_bad_command_changes_nothing(referee, command, cause):
     with pytest.raises(InputError, match=cause):
         perform(referee, command)
     assert referee.state is before
+
+
+def test_an_added_model_is_the_one_that_an_army_lacks(referee):
+    lost = referee.state.position.models["red-titan.1"].off_table(missing=True)
+    referee.change("corrected", lambda state: (state.with_models(lost), "Lost"))
+    perform(referee, {"do": "add", "at": place(IN_ZONE, "red-titan.1")})
+    assert model_at(referee, place(IN_ZONE, "red-titan.1"))["id"] == "red-titan.1"

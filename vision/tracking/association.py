@@ -97,9 +97,7 @@ class Matching:
         if not (models and self.free):
             return
         places, starts = _places(self.free), _places(models)
-        credit = self._recognition(models) * (
-            np.array(reluctance) <= costs.WITH_ITS_GROUP
-        )  # they surely went somewhere
+        credit = self._recognition(models) * (np.array(reluctance) <= costs.WITH_ITS_GROUP)  # they surely went somewhere
         fit = self._fit_costs(models, credit) + self._look_costs(models) + reluctance
         groups, expected = np.array([model.group or model.id for model in models]), starts.copy()
         pairs = _assign(fit + np.log1p(cdist(places, starts) / costs.MOVE_CM))

@@ -18,6 +18,7 @@ from vision.tracking import costs
 from vision.tracking.places import outline_of
 
 _BASE_TOP_CM, _RING_CM, _SHADOW_CM = 0.2, 1.0, 0.6
+_TROOPER_CM, _OVERHANG = 3.5, 0.7
 
 
 class Spot(IntEnum):
@@ -41,9 +42,14 @@ class Body:
     def of(cls, model: Model) -> Body:
         return cls(outline_of(model), model.z_cm, model.height_cm or model.size.width_cm)
 
+    @property
+    def overhang_cm(self) -> float:
+        """A big model's wings and weapons reach well beyond its base."""
+        return _OVERHANG * max(self.height_cm - _TROOPER_CM, 0)
+
     def shadow(self, viewpoint: Viewpoint) -> shapely.Geometry:
         """The ground that it hides or darkens."""
-        ring = self.outline.spots(RING[::4], _SHADOW_CM)
+        ring = self.outline.spots(RING[::4], _SHADOW_CM + self.overhang_cm)
         return shapely.linestrings(np.vstack([viewpoint.seeming(ring, self.z_cm + up) for up in (0, self.height_cm)])).convex_hull
 
 
@@ -75,7 +81,8 @@ def cover_around(model: Model, observation: Observation, believed: Sequence[Mode
         for bodies, viewpoint in ((then, observation.earlier), (now, observation.viewpoint))
         for body in bodies
     ]
-    ring = observation.viewpoint.seeming(outline_of(model).spots(RING, _RING_CM), model.z_cm + _BASE_TOP_CM)
+    body = Body.of(model)
+    ring = observation.viewpoint.seeming(body.outline.spots(RING, _RING_CM + body.overhang_cm), model.z_cm + _BASE_TOP_CM)
     clear = ring[~shapely.contains_xy(np.array(shadows)[:, None], *ring.T).any(0)] if shadows else ring
     return observation.changed.share(clear) if len(clear) > 2 else 0.0
 
