@@ -60,6 +60,11 @@ def test_fast_units_counter_charge_ten():
     assert [row["answer"] for row in tapeless.ask(position, "counter-charge", "b", "r")["rows"]] == ["yes", "no"]
 
 
+def test_a_unit_with_no_speed_is_not_counted_out_of_a_counter_charge():
+    position = table(model("r.1", 0, speed_cm=30), model("r.2", 0, 3), model("b.1", 10))
+    assert "1 to 2 can reach contact" in tapeless.ask(position, "counter-charge", "b", "r")["text"]
+
+
 @pytest.mark.parametrize(("gap_cm", "expected"), [(15, "violation"), (15.1, "silent")])
 def test_a_withdrawal_must_end_beyond_fifteen(gap_cm, expected):
     assert verdict(table(model("r.1", 0), model("b.1", gap_cm + 2), action=action("withdraw")), "withdrawal") == expected

@@ -76,7 +76,7 @@ def _row(position: EpicPosition, model: Model, enemies: list[Model]) -> Row:
     _, enemy, gap = position.nearest([model], free or enemies)
     subjects, nearest = (model.id, enemy.id), position.nearest([model], enemies)[1]
     if (reach_cm := position.counter_charge_cm(model)) is None:
-        return Row(RULE, Truth.TOO_CLOSE, subjects, f"Give {model.id} a speed.")
+        return Row(RULE, Truth.TOO_CLOSE, subjects, "Those with no speed cannot be judged: give them one.")
     reachable = position.is_wholly_in(enemy, "impassable", model).opposite if free else Truth.NO
     truth = Truth.all([gap.within(reach_cm), reachable])
     result = {Truth.YES: "reaches it", Truth.NO: "falls short", Truth.TOO_CLOSE: "may just reach it"}[truth]
@@ -93,5 +93,7 @@ def ask_counter_charge(position: EpicPosition, attackers: list[Model], defenders
     enemies = position.enemies_of(defenders[0]) or attackers
     loose = [m for m in parties(position, attackers, defenders)[1] if len(position.touching(m)) < counts_as(m)]
     rows = tuple(_row(position, model, enemies) for model in loose if position.counter_charge_cm(model) != 0)
-    text = f"{len(rows)} may counter-charge, and {sum(row.truth is Truth.YES for row in rows)} can reach contact."
+    reach, unsure = (sum(row.truth is truth for row in rows) for truth in (Truth.YES, Truth.TOO_CLOSE))
+    count = f"{reach} to {reach + unsure}" if unsure else reach
+    text = f"{len(rows)} may counter-charge, and {count} can reach contact."
     return Answer(RULE, Truth.any(row.truth for row in rows), (), text, rows=rows)

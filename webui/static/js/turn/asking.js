@@ -79,7 +79,8 @@ export const signOf = (item) => toned(SIGNS[item.answer][0], `${SIGNS[item.answe
  * @param {Row[]} rows
  */
 export function rowList(rows) {
-  const items = rows.map((item) => html("li", {}, item.answer === "too-close" && signOf(item), item.text));
+  const distinct = [...new Map(rows.map((item) => [item.text, item])).values()];
+  const items = distinct.map((item) => html("li", {}, item.answer === "too-close" && signOf(item), item.text));
   return rows.length > 0 && html("ul", { class: "told" }, items);
 }
 
