@@ -172,6 +172,10 @@ def gravest(findings: Iterable[Finding]) -> Finding | None:
     return min(findings, key=lambda f: (f.verdict.rank, f.measured.cm if f.measured else 0), default=None)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def listed(names: Iterable[str], most: int = 6) -> str:
     words = list(names)
     if len(words) > most:

@@ -15,7 +15,7 @@ from game.state.regrouping import stood, stood_also
 from game.state.sides import sides_of, stem_of
 from game.state.state import State
 from rules.errors import InputError
-from rules.findings import listed
+from rules.findings import counted, listed
 from rules.table.file import Id, Side, Table, unused_id
 from rules.table.ruleset import Unit
 from rules.table.schema import validated
@@ -101,7 +101,7 @@ class AddArmy(Command):
         rosters = [*state.setup.rosters, Roster(name=self.name, models=[model.id for model in models])]
         state = with_groups(state, *groups).with_models(*models).with_setup(rosters=rosters)
         word = state.system.forms(state.rules).group_word
-        return rejudged(_rematched(state, view)), f"{len(groups)} {word}{'s' * (len(groups) != 1)} joined {self.side}"
+        return rejudged(_rematched(state, view)), f"{counted(len(groups), word)} joined {self.side}"
 
 
 class _OfGroups(Command):

@@ -161,7 +161,7 @@ class Embark(Command):
 
 
 def _noted(state: State, text: str) -> State:
-    return state.but(notes=[*state.notes, Note(text=namer(state)(text)[:_LONGEST_NOTE])])
+    return state.but(notes=[*state.notes, Note(text=text[:_LONGEST_NOTE])])
 
 
 def _broken(group: Group) -> Group:
@@ -193,7 +193,7 @@ class Settle(Command):
             raise InputError(f"'{state.rules.name}' has no rules for settling an assault; write a note instead.")
         if settlement(state) is not None:
             return state, "That assault was settled already"
-        sentences = [self.text]
+        sentences = []
         for name, count in self.blast_markers.items():
             if count and state.position.members[group_named(state, name).id]:
                 state, sentence = self._marked(state, name, count)
@@ -203,7 +203,8 @@ class Settle(Command):
         if dead := [m.id for m in state.table.models if m.group in doomed and (m.is_standing or m.aboard or m.missing)]:
             state = Kill(models=dead).apply(state, view)[0]
         sentences += [f"{name} is broken." for name in self.broken] + [f"{name} is destroyed." for name in doomed]
-        return _noted(state, _SETTLED + " ".join(filter(None, sentences))), "The assault was settled"
+        told = [self.text, *map(namer(state), sentences)]  # `text` is as the player read it, and a name may look like an id
+        return _noted(state, _SETTLED + " ".join(filter(None, told))), "The assault was settled"
 
 
 def _rally_note(state: State, group: str, passed: bool) -> str:
@@ -246,7 +247,7 @@ class Rally(Command):
             traits = ["rallied" if trait == "broken" else trait for trait in group.traits]
             changes = {"traits": list(dict.fromkeys(traits)), "blast_markers": tests[group.id]["blast_markers_if_passed"]}
             state = with_groups(state, edited(group, changes))
-        return _noted(state, text), text.removesuffix(".")
+        return _noted(state, namer(state)(text)), text.removesuffix(".")
 
 
 COMMANDS: dict[str, type[Command]] = {

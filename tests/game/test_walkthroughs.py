@@ -48,6 +48,12 @@ def test_a_result_is_applied_once(club):
     assert club.move("b1", 0, 25).summary == (1, ["r1"], [], [])
 
 
+def test_a_result_keeps_a_name_that_is_another_groups_id(club):
+    engage(club).tap("group", id="b1", group={"name": "b2"}).tap("group", id="b2", group={"name": "Guard"})
+    club.tap("settle", text="b2 lost.", broken=["b1"], blast_markers={"b2": 1})
+    assert play_json(club.state)["assault"]["settled"].startswith("b2 lost. Guard has 1 blast marker against")
+
+
 def test_a_second_assault_is_not_taken_for_the_first(club):
     engage(club).tap("settle", destroyed=["b1"]).lift("b1")
     assert club.state.position.members["b1"] == []

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from rules.errors import InputError
-from rules.findings import Answer, Distance, Row, Truth, error_bar, listed
+from rules.findings import Answer, Distance, Row, Truth, counted, error_bar, listed
 from rules.geometry.shapes import Shape
 from rules.systems.epic.given import Given
 from rules.systems.epic.position import EpicPosition
@@ -65,8 +65,8 @@ def _answer(name: str, templates: Templates, bp: int, centres: np.ndarray, fault
         sum(bp >= step for step in rule.extra_blast_markers_at),
         dict.fromkeys(position.models[u].group for u in hit),
     )
-    text = f"{bp} BP: {len(centres)} template{'s' * (len(centres) > 1)} over {len(hit)} unit{'s' * (len(hit) != 1)}"
-    text += f", and {markers} extra blast markers" * bool(markers) + "."
+    text = f"{bp} BP: {counted(len(centres), 'template')} over {counted(len(hit), 'unit')}"
+    text += f", and {counted(markers, 'extra blast marker')}" * bool(markers) + "."
     text += "".join(f" It hits on {roll}." for roll in rule.barrage_to_hit[:bp][-1:])
     if len(touched) > 1:
         text += f" {listed(map(str, touched))} each take a blast marker."

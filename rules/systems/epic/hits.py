@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from rules.errors import InputError, suggestion
-from rules.findings import Answer, Row, Truth, listed
+from rules.findings import Answer, Row, Truth, counted, listed
 from rules.systems.epic.cover import Cover
 from rules.systems.epic.given import Given
 from rules.systems.epic.melee import allied_groups, in_firefight, parties
@@ -157,7 +157,7 @@ def _phase_rows(volley: Volley, allocation: Allocation) -> Iterator[Row]:
             if phase != "barrage":
                 doubts += ["in range and sight"] * (volley.reach(name, phase == "macro") is not Truth.YES)
                 doubts += ["not in cover"] * (volley.given.skip_cover and volley.cover(name) is Truth.TOO_CLOSE)
-            each = listed((f"{count} {hit} hit{'s' * (count > 1)}" for hit, count in Counter(hits).items()), 20)
+            each = listed((counted(count, f"{hit} hit") for hit, count in Counter(hits).items()), 20)
             text = f"{phase.capitalize()} phase: {name} takes {each}{f', if it is {listed(doubts)}' * bool(doubts)}."
             yield Row(phase, Truth.TOO_CLOSE if doubts else Truth.YES, (name,), text)
 

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from rules.errors import InputError
-from rules.findings import Answer, Row, Truth, listed
+from rules.findings import Answer, Row, Truth, counted, listed
 from rules.systems.epic.given import Given
 from rules.systems.epic.position import EpicPosition
 from rules.table.file import Group, Model
@@ -61,16 +61,17 @@ def ask_blast_markers(position: EpicPosition, models: list[Model], given: Given)
     new = under_fire + given.kills + given.disrupted + given.failed_test + crossfire
     markers, was_broken = group.blast_markers + new, "broken" in group.traits and not flying
     broken, hits = was_broken or (not flying and markers >= units * each), new // each * was_broken
-    text = f"{group.id} has {markers} blast markers against a strength of {units}, and {'is broken' if broken else 'holds'}."
+    fate = "is broken" if broken else "holds"
+    text = f"{group.id} has {counted(markers, 'blast marker')} against a strength of {units}, and {fate}."
     if hits:
-        text = f"{group.id} is broken, so its new blast markers are {hits} hits with no save, from the front."
+        text = f"{group.id} is broken, so its new blast markers are {counted(hits, 'hit')} with no save, from the front."
     text += steadfast_note(position, group.id)
     if given.flies_off:
         if not any("aircraft" in model.traits for model in models):
             raise InputError(f"{group.id} has no aircraft, so it cannot fly off; leave that out.")
         # In the air it is an aircraft again, with the markers that it took to break it.
         markers, broken = (units * each if broken else markers) + given.flak + given.other_edge, False
-        text = f"{group.id} flies off, and will have {markers} blast markers when it next tries to act."
+        text = f"{group.id} flies off, and will have {counted(markers, 'blast marker')} when it next tries to act."
     details = {"blast_markers": int(markers), "broken": broken, "hits": hits}
     return Answer("blast-markers", Truth.YES if broken else Truth.NO, tuple(m.id for m in models), text, details=details)
 
@@ -90,7 +91,7 @@ def _rally(position: EpicPosition, group: Group, models: list[Model]) -> tuple[R
     total += f" or {modifier + rule.rally_near_enemy:+}" * (near is Truth.TOO_CLOSE)
     text = (
         f"{group.id} rallies with {total}{f' ({listed(reasons)})' * bool(reasons)}. "
-        f"Passing leaves it {left} blast marker{'s' * (left != 1)}{'; failing, it withdraws' * broken}."
+        f"Passing leaves it {counted(left, 'blast marker')}{'; failing, it withdraws' * broken}."
     )
     row = Row("rally", Truth.TOO_CLOSE if near is Truth.TOO_CLOSE else Truth.YES, tuple(model.id for model in models), text)
     entry = {"group": group.id, "side": group.side, "broken": broken, "modifier": modifier, "enemy_near": near.value}

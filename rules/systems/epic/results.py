@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rules.errors import InputError
-from rules.findings import Answer, Row, Truth, listed
+from rules.findings import Answer, Row, Truth, counted, listed
 from rules.systems.epic.given import Given
 from rules.systems.epic.hits import front_to_back
 from rules.systems.epic.melee import allied_groups, assault_rule, parties, supporters
@@ -62,7 +62,7 @@ def _combatant(position: EpicPosition, role: str, named: Model, standing: list[M
 def _modifiers(position: EpicPosition, own: Combatant, enemy: Combatant) -> dict[str, int]:
     rule, inspiring = position.rules.result, sum("inspiring" in model.traits for model in own.living)
     steps = {
-        f"{own.kills} kill{'s' * (own.kills != 1)}": rule.per_kill * own.kills,
+        counted(own.kills, "kill"): rule.per_kill * own.kills,
         f"more units ({own.units} to {enemy.units})": rule.outnumbers * (own.units > enemy.units),
         f"over {rule.heavily:g} times as many units": rule.outnumbers_heavily * (own.units > rule.heavily * enemy.units),
         "no blast markers": rule.no_markers * (own.markers == 0),
@@ -78,7 +78,7 @@ def _extra_hit_rows(position: EpicPosition, winner: Combatant, loser: Combatant,
     if hits and exposed and winner.standing:
         order, _ = front_to_back(position, winner.standing, exposed, [])
         struck = tuple(dict.fromkeys([model.id for model in order for _ in range(position.weight(model))][:hits]))
-        text = f"{loser.name} takes {hits} extra hit{'s' * (hits > 1)} with no save, nearest first: {listed(struck, 12)}."
+        text = f"{loser.name} takes {counted(hits, 'extra hit')} with no save, nearest first: {listed(struck, 12)}."
         yield Row("extra hits", Truth.YES, struck, text)
 
 
@@ -112,7 +112,7 @@ def _aftermath(position: EpicPosition, winner: Combatant, loser: Combatant, marg
         text = f"{group} {'takes' if truth is Truth.YES else 'may take'} a blast marker for having been placed to support."
         rows.append(Row("blast marker", truth, tuple(name for name in placed if placed[name] is not Truth.NO), text))
     if winner.standing:
-        markers = f"takes {loser.kills} blast marker{'s' * (loser.kills > 1)} for its losses, and " * bool(loser.kills)
+        markers = f"takes {counted(loser.kills, 'blast marker')} for its losses, and " * bool(loser.kills)
         rows.append(
             Row("consolidates", Truth.YES, tuple(m.id for m in winner.standing), f"{winner.name} {markers}may consolidate.")
         )

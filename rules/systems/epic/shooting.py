@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rules.errors import InputError
-from rules.findings import Answer, Row, Truth, listed
+from rules.findings import Answer, Row, Truth, counted, listed
 from rules.mechanics.fire import shooting_answer, unarmed_row
 from rules.mechanics.targets import targets_answer
 from rules.systems.epic.cover import Cover
@@ -175,7 +175,7 @@ def ask_flak(position: EpicPosition, models: list[Model]) -> Answer:
             rows += filter(None, [_flak_row(fire, battery, aircraft)])
     truth, firing = Truth.any(row.truth for row in rows), sum(row.label == "flak" for row in rows)
     text = (
-        f"{firing} formation{'s' * (firing > 1)} can fire flak at {name}, each unit once this turn."
+        f"{counted(firing, 'formation')} can fire flak at {name}, each unit once this turn."
         if firing
         else f"No flak reaches {name}."
     )
