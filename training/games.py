@@ -140,6 +140,9 @@ class Game:
         yield act("red-guard", 0, -100, "advance")
         yield act("blue-armour", 20, 70, "advance")
         yield act("red-tanks", 100, -60, "advance")
+        yield act("blue-scouts", 40, 0, "advance")
+        yield act("red-carriers", 30, -40, "advance")
+        yield act("red-titan", -40, -50, "advance")
         yield act("blue-raiders", 0, 30, "advance", then=lambda: self.shift("blue-raiders.3", -85, 10))
         yield from self.marches(45, 0, "advance")
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from game.state import deployment
 from game.state.following import after_moves, shifts
 from game.state.judging import judged
+from game.state.mixups import unmixed
 from game.state.sides import with_late_sides
 from game.state.state import State
 from rules.findings import listed
@@ -79,7 +80,10 @@ def after_seeing(before: State, observations: Sequence[Observation]) -> Seen:
         if before.snapshot < 0 and after.position.standing:
             return Seen(after.but(snapshot=0), f"{len(after.position.standing)} models found")
         return Seen(after, _news(before, after))
-    after, text = after_moves(before, _followed(before, observations))
+    after = _followed(before, observations)
+    if swapped := unmixed(before.position, after.position):
+        after = _followed(before := before.with_models(*swapped), observations)
+    after, text = after_moves(before, after)
     if text:
         return Seen(after, text)
     actors = {action.group for action in after.actions[after.closed :] if after.open}
