@@ -35,7 +35,7 @@ def whole_process(what: str, photo: Path, setup: Path, yardstick: float, *more: 
     command = [*COMMAND, "measure", str(photo), "--table", str(setup), "--json", *more]
     show(what, seconds(lambda: subprocess.run(command, check=True, capture_output=True), 5), yardstick)
     peak_kb = subprocess.run([sys.executable, "-c", _PEAK, *command], check=True, capture_output=True).stdout.split()[-1]
-    print(f"{'  its peak memory':44}{int(peak_kb) / 1000:7.0f} MB")
+    print(f"{'  its peak memory':44}{int(peak_kb) * 1024 / 1e6:7.0f} MB")
 
 
 def upload_s(photo: Path, setup: Path, later: Path) -> float:

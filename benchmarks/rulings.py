@@ -162,7 +162,7 @@ def _cases() -> Iterator[tuple[str, Callable[[], str]]]:
 
 
 def _with_memory(case: Callable[[], str]) -> str:
-    return f"{case()} (peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB)"
+    return f"{case()} (peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f} MB)"
 
 
 def main() -> None:

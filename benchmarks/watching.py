@@ -46,7 +46,7 @@ def main() -> None:
         show("the same, 95th percentile", statistics.quantiles(moves, n=20)[-1], yardstick)
         fifths = [statistics.median(memory[len(memory) * k // 5 : len(memory) * (k + 1) // 5]) for k in range(5)]
         print(f"memory in each fifth of {next(clock)} frames: {', '.join(f'{mb:.0f}' for mb in fifths)} MB")
-        print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+        print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f} MB")
         print(f"100 activations on disk: {sum(path.stat().st_size for path in Path(scratch).iterdir()) / 1e6:.0f} MB")
         print(f"their report: {len(export(referee.record, 'html', None, lambda *_: None)) / 1e6:.1f} MB")
 

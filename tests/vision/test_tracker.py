@@ -97,3 +97,9 @@ def test_weak_sightings_are_models_that_moved_only_if_they_look_like_them(colour
     following.learn(seen(LINE))
     belief = following.update([seen([(*place, "20", -2.0, colour) for place in moved], LINE + moved)])
     assert [(model.y_cm, model.doubtful) for model in belief.table.models] == found
+
+
+def test_a_mover_is_not_taken_for_one_of_a_group_that_stayed():
+    stay, moved = [(20 + 3.5 * n, 40) for n in range(4)], [(20, 30), (23.5, 30), (29, 38)]
+    belief = tracker(*rank("x", 20, 40, 5)).update([seen(stay + moved, [*LINE, *moved, (34, 40)])])
+    assert {model.centre for model in belief.table.models if model.group == "r" and model.is_standing} == set(moved)

@@ -98,7 +98,9 @@ class Matching:
             return
         places, starts = _places(self.free), _places(models)
         credit = self._recognition(models) * (np.array(reluctance) <= costs.WITH_ITS_GROUP)  # they surely went somewhere
-        fit = self._fit_costs(models, credit) + self._look_costs(models) + reluctance
+        left = Counter(m.group for m in models) - Counter(m.group for m in self.table.models if m.group and m.id in self.found)
+        strays = costs.WITHOUT_ITS_GROUP * np.array([bool(left) and model.group not in left for model in models])
+        fit = self._fit_costs(models, credit) + self._look_costs(models) + reluctance + strays
         groups, expected = np.array([model.group or model.id for model in models]), starts.copy()
         pairs = _assign(fit + np.log1p(cdist(places, starts) / costs.MOVE_CM))
         for _ in range(3):

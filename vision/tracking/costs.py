@@ -40,6 +40,7 @@ OCCUPIED, PARTLY_COVERED, COVERED = 0.5, 0.2, 0.35
 # Models that move: the reluctance to believe it, by what has become of their old place.
 FROM_BARE_GROUND = 0.0
 WITH_ITS_GROUP = 2.0
+WITHOUT_ITS_GROUP = 3.0  # on top, if most of it stayed while another group left
 NOT_THE_ACTING_GROUP = 3.0
 FROM_OUT_OF_VIEW = 4.0
 FROM_UNDER_SOMETHING = 5.5
