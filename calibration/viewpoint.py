@@ -19,7 +19,7 @@ class Viewpoint:
         """Where something at `z_cm` really is, from the spot of the table's surface that it hides."""
         return seeming_cm - self.lean(seeming_cm) * z_cm
 
-    def seeming(self, points_cm: np.ndarray, z_cm: float) -> np.ndarray:
+    def seeming(self, points_cm: np.ndarray, z_cm: float | np.ndarray) -> np.ndarray:
         """The spot of the table's surface that something at `z_cm` hides."""
         return points_cm + self.lean(points_cm) * z_cm / (1 - z_cm / self.eye_cm[2])
 

@@ -27,7 +27,10 @@ class Area:
         return cls(np.ones((rows, columns), bool), np.add(low_cm, 1 / 8), 4)
 
     def holds(self, points_cm: np.ndarray) -> np.ndarray:
-        columns, rows = np.round((points_cm.reshape(-1, 2) - self.origin_cm) * self.cells_per_cm).astype(int).T
+        """A flag for each of (..., 2) points."""
+        columns, rows = (
+            np.rint((points_cm[..., axis] - self.origin_cm[axis]) * self.cells_per_cm).astype(int) for axis in (0, 1)
+        )
         inside = (columns >= 0) & (rows >= 0) & (columns < self.cells.shape[1]) & (rows < self.cells.shape[0])
         return np.where(inside, self.cells[rows * inside, columns * inside] > 0, self.elsewhere)
 

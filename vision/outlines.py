@@ -37,6 +37,12 @@ class Outline(NamedTuple):
         return (pattern * (self.sides_cm / 2 + margin_cm)) @ np.array([(cos, sin), (-sin, cos)]) + self.centre
 
 
+def spots_on(outlines: np.ndarray, pattern: np.ndarray) -> np.ndarray:
+    """`Outline.spots` for (N, 5) outlines at once."""
+    cos, sin = np.cos(outlines[:, 2]), np.sin(outlines[:, 2])
+    return (pattern * outlines[:, None, 3:] / 2) @ np.array([(cos, sin), (-sin, cos)]).transpose(2, 0, 1) + outlines[:, None, :2]
+
+
 @dataclass(frozen=True)
 class Evidence:
     """For each base and sample: a point, how far inside the edge it seems to be, and the doubt of that (inf for none)."""

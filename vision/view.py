@@ -17,6 +17,7 @@ MARGIN_CM = 3.0  # a view reaches this far beyond the table
 MAX_SIDE_CM = 400.0
 UNSEEN = (115, 115, 115)
 _GRID_PX = 8
+_LOG = (np.log(np.arange(256) + 25.0) * 100 - 320).astype(np.uint8)
 _LEAST_PX_PER_CM, _MOST_LEAN = 1.5, 3.2  # beyond these, towards the horizon, nothing can be measured
 Box = tuple[np.ndarray, np.ndarray]
 
@@ -28,6 +29,11 @@ class Plan:
     rgb: np.ndarray
     origin_cm: np.ndarray
     px_per_cm: float
+
+    @cached_property
+    def tones(self) -> np.ndarray:
+        """Softened, and on a log scale, on which a step is one per cent of brightness."""
+        return cv2.LUT(cv2.GaussianBlur(self.rgb, (0, 0), 0.9), _LOG)
 
     def table_cm_from_px(self, points_px: np.ndarray) -> np.ndarray:
         return self.origin_cm + points_px / self.px_per_cm
@@ -79,7 +85,9 @@ def straighten(picture: Picture, camera: Camera, box: Box, px_per_cm: float = PX
     )
     coarse = ((source_px + 0.5) / shrink - 0.5).astype(np.float32)
     fine = cv2.resize(coarse, None, fx=_GRID_PX, fy=_GRID_PX)[_GRID_PX:-_GRID_PX, _GRID_PX:-_GRID_PX]
-    return Plan(cv2.remap(rgb, fine, None, cv2.INTER_LINEAR, borderValue=UNSEEN), low_cm, px_per_cm)
+    # OpenCV resamples four channels twice as fast as three.
+    rgba = cv2.remap(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), fine, None, cv2.INTER_LINEAR, borderValue=UNSEEN)
+    return Plan(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), low_cm, px_per_cm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +121,13 @@ class View:
     @cached_property
     def coarse(self) -> Plan:
         return self.plan.zoomed(COARSE_PX_PER_CM / PX_PER_CM)
+
+    @cached_property
+    def texture(self) -> np.ndarray:
+        """The coarse plan's local contrast, which a change of light leaves alone."""
+        grey = cv2.cvtColor(self.coarse.rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        mean = cv2.blur(grey, (25, 25))
+        return cv2.convertScaleAbs((grey - mean) / (mean + 20), alpha=300, beta=128)
 
     @cached_property
     def covered(self) -> Area:

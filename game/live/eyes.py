@@ -15,7 +15,7 @@ from vision.detection.changes import Change
 from vision.detection.detect import detect
 from vision.observation import Observation
 from vision.placing.quality import UNFAMILIAR, Fault, fault_in
-from vision.tracking.presence import is_in_view
+from vision.tracking.presence import in_view
 from vision.view import View
 
 _MARGIN_CM = 7.0  # round a change, within which bases are looked for
@@ -42,7 +42,7 @@ class Glimpse:
 
 def unfamiliar(state: State, observation: Observation) -> Fault | None:
     """Strips say where the camera is, and not that this is the same game. On a plain cloth, only the models can."""
-    models = [model for model in state.position.standing if is_in_view(model, observation)]
+    models = in_view(state.position.standing, [observation])
     found = [sighting.centre for sighting in observation.sightings if sighting.odds > 0]
     in_place = sum(any(math.dist(centre, model.centre) < _IN_PLACE_CM for centre in found) for model in models)
     return UNFAMILIAR if in_place < _IN_PLACE * len(models) else None

@@ -6,6 +6,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -194,8 +195,10 @@ class Referee:
         if placed.calibration and is_following(state):
             self._refuse(view.picture, taken, unfamiliar(state, observation))
         views = [*self._views[: MOST_VIEWS - 1], observation] if taken.also else [observation]
-        seen = after_seeing(state, views)
-        if not self._record(before, seen, placed, taken):
+        with ThreadPoolExecutor(1) as pool:  # the picture is encoded, in case it is kept, while it is judged
+            encoded = pool.submit(jpeg_of, view.picture)
+            seen = after_seeing(state, views)
+        if not self._record(before, seen, placed, taken, encoded.result()):
             return None
         # A picture with something in the way is no yardstick for the next.
         if seen.text or taken.deliberate or not is_following(before) or _covered(seen.state) <= _covered(before):
@@ -209,13 +212,12 @@ class Referee:
             self._show(Shown(time.time(), view.picture, view, placed.calibration, kept if advice is None else advice))
         return seen.text
 
-    def _record(self, before: State, seen: Seen, placed: Placed, taken: Taken) -> bool:
+    def _record(self, before: State, seen: Seen, placed: Placed, taken: Taken, jpeg: bytes) -> bool:
         """False if the game changed meanwhile."""
         view, state, placer = placed.view, seen.state, self._eyes.placer
         anchors = placed.calibration is not None and not (before.playing and before.anchor)
         grows = not anchors and (taken.deliberate or bool(seen.text)) and placer.adds_to_the_board(before, view)
-        jpeg = jpeg_of(view.picture) if seen.text or anchors or taken.deliberate or not self._eyes.yardsticks else None
-        if jpeg:
+        if is_kept := bool(seen.text or anchors or taken.deliberate or not self._eyes.yardsticks):
             here = Anchor(picture=(name := self.record.picture_name()), calibration=view.camera.to_json())
             state = state if taken.also else state.but(picture=name, table=with_camera(state.table, view))
             state = state.but(
@@ -226,7 +228,7 @@ class Referee:
             )
         if (data := state.to_json()) == self.record.state:
             return self.state is before
-        if jpeg:
+        if is_kept:
             self.record.keep_picture(name, jpeg)
         with self.lock:
             if self.state is not before:

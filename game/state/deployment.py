@@ -21,7 +21,7 @@ from vision.observation import Observation
 from vision.tracking import costs
 from vision.tracking.association import Matching
 from vision.tracking.places import outline_of
-from vision.tracking.presence import is_in_view, spots_of
+from vision.tracking.presence import in_view, spots_of
 from vision.tracking.tracker import Tracker
 from vision.tracking.views import merged
 
@@ -85,8 +85,8 @@ def _loose_groups(state: State, stayed: set[str], observations: Sequence[Observa
     loose = []
     for name in state.position.groups:
         members = state.position.members[name]
-        in_view = [m for m in members if m.state != "placed" and any(is_in_view(m, seen) for seen in observations)]
-        has_gone = is_new and sum(model.id in stayed for model in in_view) < len(in_view) / 2
+        shown = in_view([model for model in members if model.state != "placed"], observations)
+        has_gone = is_new and sum(model.id in stayed for model in shown) < len(shown) / 2
         if name not in state.setup.reserves and (has_gone or not members or name in state.setup.unconfirmed):
             loose.append(name)
     return loose

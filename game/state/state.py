@@ -135,7 +135,7 @@ class State(Ledger):
         kept = [changed.pop(model.id, model) for model in self.table.models]
         return self.with_table(models=[*kept, *changed.values()])
 
-    @property
+    @cached_property
     def rules(self) -> Ruleset:
         return _ruleset(json.dumps(self.ruleset))
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from vision.view import Box, View
 
-_LOG = (np.log(np.arange(256) + 25.0) * 100 - 320).astype(np.uint8)
 _LEAST_STEP, _MOST_STEP = 9.0, 30.0  # in per cent of brightness; the noise sets the threshold between these
 _OTHER_COLOUR = 22
 _BANDS, _CELL_PX = 90, 12
@@ -52,11 +51,9 @@ class Change:
     def __init__(self, before: View, after: View) -> None:
         self._plan, self.earlier = after.coarse, before.camera.viewpoint
         self.same_viewpoint = self.earlier.is_near(after.camera.viewpoint)
-        old, new = (
-            cv2.LUT(cv2.GaussianBlur(plan.rgb, (0, 0), 0.9), _LOG) for plan in (before.coarse.like(self._plan), self._plan)
-        )
+        old, new = before.coarse.like(self._plan).tones, self._plan.tones
         grid = self._plan.grid_cm(_CELL_PX)
-        now, then = (view.covered.holds(grid).reshape(grid.shape[:2]) for view in (after, before))
+        now, then = (view.covered.holds(grid) for view in (after, before))
         step = _without_bands(cv2.addWeighted(new, 1, old, -1, 128), after)
         # The light changes smoothly, so its share is the median over a patch far wider than an arm.
         light = cv2.medianBlur(np.ascontiguousarray(step[::10, ::10]), 21)

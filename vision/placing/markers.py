@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from calibration.lens import Hints
 from calibration.solve import as_complex
 from calibration.strips import LENGTH_CM, SPACING_CM
 from rules.errors import InputError
-from rules.table.file import Model, Point, Table
+from rules.table.file import Point, Table
 from rules.table.position import SHORT_SPAN_CM
 from rules.table.schema import Number, Strict, read_data, validated
 from vision.capture.pictures import Picture
@@ -139,14 +140,11 @@ def with_camera(table: Table, view: View) -> Table:
     """The table, remembering a view's camera and how well it gives the scale, with each seen model's pixel in it."""
     camera, grid = view.camera, view.grid_cm()
     share = float(np.median(camera.span_sigma_cm(grid, span_cm=SHORT_SPAN_CM))) / SHORT_SPAN_CM if len(grid) else 0
-
-    def pixel(model: Model) -> Point | None:
-        if model.state != "seen" or model.x_cm is None or not camera.sees(np.array(model.centre), z_cm=model.z_cm):
-            return None
-        u, v = camera.px_from_table_cm(np.array(model.centre), z_cm=model.z_cm).round(1).tolist()
-        return u, v
-
-    models = [model.but(pixel=pixel(model)) if model.state else model for model in table.models]
+    seen = [model for model in table.models if model.state == "seen" and model.x_cm is not None]
+    centres, levels = np.array([model.centre for model in seen]).reshape(-1, 2), np.array([model.z_cm for model in seen])
+    rows = zip(seen, camera.px_from_table_cm(centres, z_cm=levels).round(1).tolist(), strict=True)
+    pixels = {model.id: tuple(pixel) for model, pixel in compress(rows, camera.sees(centres, z_cm=levels))}
+    models = [model.but(pixel=pixels.get(model.id)) if model.state else model for model in table.models]
     return table.but(models=models, calibration=camera.to_json(), span_sigma=round(min(share, 1), 5))
 
 

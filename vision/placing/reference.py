@@ -15,16 +15,10 @@ _SPOTS, _PATCH_PX = 700, 17
 _LEAST_LIKENESS = 0.55
 
 
-def _texture(plan: Plan) -> np.ndarray:
-    """Local contrast, which a change of light leaves alone."""
-    grey = cv2.cvtColor(plan.rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    mean = cv2.blur(grey, (25, 25))
-    return cv2.convertScaleAbs((grey - mean) / (mean + 20), alpha=300, beta=128)
-
-
 def _patches(texture: np.ndarray, centres_px: np.ndarray) -> np.ndarray:
-    offsets = np.dstack(np.meshgrid(*[np.arange(_PATCH_PX) - _PATCH_PX // 2] * 2)).reshape(-1, 2)
-    patches = cv2.remap(texture, (centres_px[:, None] + offsets).astype(np.float32), None, cv2.INTER_LINEAR).astype(np.float32)  # type: ignore[call-overload]
+    offsets = (np.indices((_PATCH_PX, _PATCH_PX)).reshape(2, -1)[::-1] - _PATCH_PX // 2).astype(np.float32)
+    columns, rows = (centres_px[:, axis, None].astype(np.float32) + offsets[axis] for axis in (0, 1))
+    patches = cv2.remap(texture, columns, rows, cv2.INTER_LINEAR).astype(np.float32)
     return (patches - patches.mean(1, keepdims=True)).reshape(-1, _PATCH_PX, _PATCH_PX)
 
 
@@ -56,7 +50,7 @@ class Reference:
 
     def __init__(self, view: View) -> None:
         self.camera, self.table, self.covered = view.camera, view.table, view.covered
-        self._plan, self._texture = view.coarse, _texture(view.coarse)
+        self._plan, self._texture = view.coarse, view.texture
 
     @cached_property
     def features(self) -> Features:
@@ -81,14 +75,14 @@ class Reference:
         best = np.stack(np.divmod(cells.argmax(2), cell)[::-1], -1) + np.indices((rows, columns))[::-1].transpose(1, 2, 0) * cell
         spots_cm = self._plan.table_cm_from_px(best.reshape(-1, 2) + low)
         around = spots_cm[:, None] + np.array([(2, 2), (2, -2), (-2, 2), (-2, -2)])
-        return spots_cm[(self.covered.holds(around) & view.covered.holds(around)).reshape(-1, 4).all(1)]
+        return spots_cm[(self.covered.holds(around) & view.covered.holds(around)).all(1)]
 
     def matches(self, view: View) -> Matches:
         if len(spots_cm := self._spots(view)) < 8:
             return Matches(np.zeros((0, 2)), np.zeros((0, 2)), 0)
         plan = view.coarse
         old = Plan(self._texture, self._plan.origin_cm, plan.px_per_cm).like(plan).rgb
-        new, spots_px = _texture(plan), plan.px_from_table_cm(spots_cm).astype(np.float32)
+        new, spots_px = view.texture, plan.px_from_table_cm(spots_cm).astype(np.float32)
         moved, found, _ = cv2.calcOpticalFlowPyrLK(old, new, spots_px, None, winSize=(21, 21), maxLevel=2)  # type: ignore[call-overload]
         was, now = _patches(old, spots_px), _patches(new, np.nan_to_num(moved))
         good = (found.ravel() > 0) & (_likeness(was, now) > _LEAST_LIKENESS)
@@ -102,7 +96,7 @@ class Reference:
         if len(spots_cm) < 20:
             return 1.0
         was = _patches(self._texture, self._plan.px_from_table_cm(spots_cm))
-        now = _patches(_texture(view.coarse), view.coarse.px_from_table_cm(spots_cm))
+        now = _patches(view.texture, view.coarse.px_from_table_cm(spots_cm))
         # On plain ground noise passes for detail, and where a strip or a model has gone there is nothing to compare.
         marked = np.argsort(-was.std((1, 2)) * (_likeness(was, now) > _LEAST_LIKENESS / 2))[: max(len(was) // 3, 12)]
         return float(np.median(_crispness(now[marked]) / _crispness(was[marked]), axis=0).min())

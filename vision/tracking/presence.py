@@ -6,14 +6,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
+from itertools import compress
 
 import numpy as np
 import shapely
 
 from calibration.viewpoint import Viewpoint
 from rules.table.file import Model
-from vision.observation import Observation
-from vision.outlines import DISC, RING, Outline
+from vision.observation import EVERYWHERE, Observation
+from vision.outlines import DISC, RING, Outline, spots_on
 from vision.tracking import costs
 from vision.tracking.places import outline_of
 
@@ -57,53 +59,56 @@ def spots_of(outline: Outline, z_cm: float, observation: Observation) -> np.ndar
     return observation.viewpoint.seeming(outline.spots(DISC), z_cm + _BASE_TOP_CM)
 
 
-def change_under(model: Model, observation: Observation) -> float:
-    return observation.changed.share(spots_of(outline_of(model), model.z_cm, observation)) if observation.changed else 1.0
+class Presence:
+    """What one observation says of the places of some models, by their ids."""
+
+    def __init__(self, models: Sequence[Model], observation: Observation) -> None:
+        self._models, self.observation, self._shadow = models, observation, cache(Body.shadow)
+        outlines, levels = np.array([outline_of(m) for m in models]).reshape(-1, 5), np.array([m.z_cm for m in models])[:, None]
+        spots = observation.viewpoint.seeming(spots_on(outlines, DISC), levels[..., None] + _BASE_TOP_CM)
+        ids = [model.id for model in models]
+        self.in_view = set(compress(ids, observation.covered.holds(spots).mean(1) > 0.9))
+        self.searched = set(compress(ids, observation.searched.holds(observation.viewpoint.seeming(outlines[:, :2], levels))))
+        self.occupied = set(compress(ids, observation.occupied.holds(spots).mean(1) > costs.OCCUPIED))
+        self.change = dict(zip(ids, (observation.changed or EVERYWHERE).holds(spots).mean(1).tolist(), strict=True))
+
+    def cover_around(self, model: Model) -> float:
+        """The share of a place's surroundings that something now lies over, leaving aside where models stand or stood."""
+        observation = self.observation
+        if not (observation.changed and observation.earlier):
+            return 0.0
+        centre, margin_cm = model.centre, model.size.length_cm + 3
+
+        def is_near(other: tuple[float, float], length_cm: float, height_cm: float) -> bool:
+            return math.dist(other, centre) < 2 * height_cm + length_cm + margin_cm
+
+        then = [Body.of(m) for m in self._models if is_near(m.centre, m.size.length_cm, m.height_cm or m.size.width_cm)]
+        now = [
+            Body(s.outline, s.z_cm, s.outline.width_cm)
+            for s in observation.sightings
+            if s.odds > costs.LIKELY_ODDS and is_near(s.outline[:2], s.outline.length_cm, s.outline.width_cm)
+        ]
+        shadows = [self._shadow(body, observation.earlier) for body in then]
+        shadows += [self._shadow(body, observation.viewpoint) for body in now]
+        body = Body.of(model)
+        ring = observation.viewpoint.seeming(body.outline.spots(RING, _RING_CM + body.overhang_cm), model.z_cm + _BASE_TOP_CM)
+        clear = ring[~shapely.contains_xy(np.array(shadows)[:, None], *ring.T).any(0)] if shadows else ring
+        return observation.changed.share(clear) if len(clear) > 2 else 0.0
+
+    def spot_of(self, model: Model) -> Spot:
+        """For a model that was not sighted where it stood."""
+        if model.id not in self.in_view:
+            return Spot.OUT_OF_VIEW
+        if model.id not in self.searched:
+            return Spot.UNSEARCHED
+        if self.change[model.id] <= costs.CHANGED:
+            return Spot.UNCHANGED
+        if self.cover_around(model) > costs.COVERED:
+            return Spot.COVERED
+        return Spot.OCCUPIED if model.id in self.occupied else Spot.BARE
 
 
-def cover_around(model: Model, observation: Observation, believed: Sequence[Model]) -> float:
-    """The share of a place's surroundings that something now lies over, leaving aside where models stand or stood."""
-    if not (observation.changed and observation.earlier):
-        return 0.0
-    centre, margin_cm = model.centre, model.size.length_cm + 3
-
-    def is_near(other: tuple[float, float], length_cm: float, height_cm: float) -> bool:
-        return math.dist(other, centre) < 2 * height_cm + length_cm + margin_cm
-
-    then = [Body.of(m) for m in believed if is_near(m.centre, m.size.length_cm, m.height_cm or m.size.width_cm)]
-    now = [
-        Body(s.outline, s.z_cm, s.outline.width_cm)
-        for s in observation.sightings
-        if s.odds > costs.LIKELY_ODDS and is_near(s.outline[:2], s.outline.length_cm, s.outline.width_cm)
-    ]
-    shadows = [
-        body.shadow(viewpoint)
-        for bodies, viewpoint in ((then, observation.earlier), (now, observation.viewpoint))
-        for body in bodies
-    ]
-    body = Body.of(model)
-    ring = observation.viewpoint.seeming(body.outline.spots(RING, _RING_CM + body.overhang_cm), model.z_cm + _BASE_TOP_CM)
-    clear = ring[~shapely.contains_xy(np.array(shadows)[:, None], *ring.T).any(0)] if shadows else ring
-    return observation.changed.share(clear) if len(clear) > 2 else 0.0
-
-
-def is_in_view(model: Model, observation: Observation) -> bool:
-    return observation.covered.share(spots_of(outline_of(model), model.z_cm, observation)) > 0.9
-
-
-def is_searched(model: Model, observation: Observation) -> bool:
-    return bool(observation.searched.share(observation.viewpoint.seeming(np.array(model.centre), model.z_cm)))
-
-
-def spot_of(model: Model, observation: Observation, believed: Sequence[Model]) -> Spot:
-    """For a model that was not sighted where it stood."""
-    if not is_in_view(model, observation):
-        return Spot.OUT_OF_VIEW
-    if not is_searched(model, observation):
-        return Spot.UNSEARCHED
-    if change_under(model, observation) <= costs.CHANGED:
-        return Spot.UNCHANGED
-    if cover_around(model, observation, believed) > costs.COVERED:
-        return Spot.COVERED
-    occupied = observation.occupied.share(spots_of(outline_of(model), model.z_cm, observation)) > costs.OCCUPIED
-    return Spot.OCCUPIED if occupied else Spot.BARE
+def in_view(models: Sequence[Model], observations: Sequence[Observation]) -> list[Model]:
+    """Those whose place is in any of the pictures."""
+    shown = {name for observation in observations for name in Presence(models, observation).in_view}
+    return [model for model in models if model.id in shown]

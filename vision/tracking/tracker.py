@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 
 from rules.table.file import Model, Table
 from rules.table.footprints import footprint
@@ -17,7 +18,7 @@ from vision.tracking import costs
 from vision.tracking.association import Matching
 from vision.tracking.certainty import doubtful_ones
 from vision.tracking.places import Place, place_by_tag, places_of, steadied
-from vision.tracking.presence import Spot, change_under, cover_around, is_in_view, is_searched, spot_of, spots_of
+from vision.tracking.presence import Presence, Spot, in_view, spots_of
 from vision.tracking.sizes import likely_bases
 from vision.tracking.splitting import with_pairs_split
 from vision.tracking.strangers import strangers
@@ -61,7 +62,9 @@ class Tracker:
 
     def _on_the_table(self, sightings: list[Sighting], settled: Sequence[Model]) -> list[Sighting]:
         """Not parked beyond the edge, and not a model whose place is already settled."""
-        taken = [footprint(model).outline() for model in settled]
+        centres, places = (np.array([one.centre for one in some]).reshape(-1, 2) for some in (settled, sightings))
+        nearest_cm = cdist(centres, places).min(1, initial=np.inf)
+        taken = [footprint(m).outline() for m, cm in zip(settled, nearest_cm, strict=True) if cm <= m.size.reach_cm]
         size = np.array([self.table.width_cm or np.inf, self.table.depth_cm or np.inf])
         low = np.where(np.isfinite(size), 0, -np.inf)
         return [
@@ -130,7 +133,7 @@ class Tracker:
         unplaced = [m for m in sought if m.x_cm is None]
         partial = sure > 1.1 * (len(lost) + len(unplaced)) + 3 or not table.models
         # Among many unlisted bases, only its look could say which is a lost model.
-        lost = [m for m in lost if (m.look or not partial) and any(is_in_view(m, seen) for seen in observations)]
+        lost = in_view([m for m in lost if m.look or not partial], observations)
         acting = table.action and table.action.group
         matching.movers(lost, [0 if model.group == acting else costs.NOT_THE_ACTING_GROUP for model in lost])
         matching.newcomers(unplaced)
@@ -157,24 +160,27 @@ class Tracker:
         """Goes on from the position as believed: who stayed, who is covered, who moved, who left and who came."""
         table, tagged = self.table, self._tagged(observations)
         standing = [m for m in self._in_play() if m.x_cm is not None and m.id not in tagged]
-        changes = {m.id: min((change_under(m, o) for o in observations if is_in_view(m, o)), default=1.0) for m in standing}
+        looks = [Presence(standing, observation) for observation in observations]
+        changes = {m.id: min((look.change[m.id] for look in looks if m.id in look.in_view), default=1.0) for m in standing}
         changed = {name for name, share in changes.items() if share > costs.CHANGED}
         sought = [
             m
             for m in standing
-            if (m.state != "placed" or m.id in changed) and any(is_searched(m, o) or not is_in_view(m, o) for o in observations)
+            if (m.state != "placed" or m.id in changed)
+            and any(m.id in look.searched or m.id not in look.in_view for look in looks)
         ]
         settled = [tagged[m.id].given_to(m) for m in table.models if m.id in tagged]
-        settled += [m for m in standing if m.id not in {model.id for model in sought}]
+        unsettled = {model.id for model in sought}
+        settled += [m for m in standing if m.id not in unsettled]
         matching = Matching(table, self._on_the_table(merged(observations), settled))
         matching.stayers(sought, changed=changed)
         stayed = [model for model in sought if model.id in matching.found]
-        least_shifts = {m.id: _least_shift_cm(m, changes[m.id], observations, standing) for m in stayed}
+        least_shifts = {m.id: _least_shift_cm(m, changes[m.id], looks) for m in stayed}
         least_shifts |= {m.id: 0.0 for m in table.models if m.id in tagged and m.x_cm is not None}
 
         matching.free = [s for s in matching.free if _is_new(s, observations) and not self._is_scenery(s)]
         gone = [model for model in sought if model.id not in matching.found]
-        spots = {model.id: max(spot_of(model, observation, standing) for observation in observations) for model in gone}
+        spots = {model.id: max(look.spot_of(model) for look in looks) for model in gone}
         stirring = {model.group for model in gone if spots[model.id] is Spot.BARE}
         first = [model for model in gone if model.group in stirring]
         matching.movers(first, [min(_RELUCTANCE.get(spots[m.id], math.inf), costs.WITH_ITS_GROUP) for m in first])
@@ -209,12 +215,12 @@ def _is_new(sighting: Sighting, observations: Sequence[Observation]) -> bool:
     )
 
 
-def _least_shift_cm(model: Model, change: float, observations: Sequence[Observation], believed: Sequence[Model]) -> float:
+def _least_shift_cm(model: Model, change: float, looks: Sequence[Presence]) -> float:
     """Nobody touched a model whose picture is the same, and a base that is partly covered only seems to shift."""
-    views = [observation for observation in observations if is_in_view(model, observation)]
-    if not any(observation.is_from_same_place for observation in views):
+    views = [look for look in looks if model.id in look.in_view]
+    if not any(view.observation.is_from_same_place for view in views):
         return costs.LEAST_SHIFT_ELSEWHERE_CM
-    if change < costs.UNCHANGED or all(cover_around(model, view, believed) > costs.PARTLY_COVERED for view in views):
+    if change < costs.UNCHANGED or all(view.cover_around(model) > costs.PARTLY_COVERED for view in views):
         return math.inf
     return costs.LEAST_SHIFT_CM
 
