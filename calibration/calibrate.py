@@ -169,14 +169,15 @@ def from_survey(tags: list[Tag], size_wh: tuple[int, int], hints: Hints, survey:
     return Calibration(solution.camera, dict(survey.tags_cm), "both", tuple(advice), tuple(tags))
 
 
-def calibrate(grey: np.ndarray, hints: Hints, *, survey: Survey | None = None, width_cm: float | None = None) -> Calibration:
-    """Calibrates a grey picture by its strips, or by surveyed tags. Raises `CalibrationError`."""
+def calibrate(
+    grey: np.ndarray, tags: list[Tag], hints: Hints, *, survey: Survey | None = None, width_cm: float | None = None
+) -> Calibration:
+    """Calibrates a grey picture by strips or surveyed tags, looking closer if `tags` are few. Raises `CalibrationError`."""
     wanted = set(survey.tags_cm if survey else range(2 * len(LETTERS)))
 
     def count(tags: list[Tag]) -> int:
         return sum(tag.id in wanted for tag in tags)
 
-    tags = find_tags(grey)
     if not count(tags) and count(find_tags(grey[:, ::-1].copy())) >= 2:
         raise MirroredError("The picture is mirrored: switch off mirroring in the camera app, or flip the picture back.")
     small = any(tag.side_px < max(grey.shape) / 70 for tag in tags if tag.id in wanted)

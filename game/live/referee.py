@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from calibration.calibrate import Calibration
-from calibration.tags import Tag, find_tags
+from calibration.tags import Tag
 from game.live.eyes import Eyes, Glimpse, unfamiliar
 from game.live.framing import reframed
 from game.live.placer import Placed, Placer
@@ -50,7 +50,7 @@ class Shown:
 
     @cached_property
     def tags(self) -> tuple[Tag, ...]:
-        return self.calibration.tags if self.calibration else tuple(find_tags(self.picture.grey))
+        return self.calibration.tags if self.calibration else tuple(self.picture.tags)
 
 
 @dataclass(frozen=True)

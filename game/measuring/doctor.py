@@ -14,7 +14,7 @@ from PIL import Image
 
 from calibration.camera import Camera
 from calibration.strips import LETTERS
-from calibration.tags import Tag, find_tags
+from calibration.tags import Tag
 from game.drawing.annotate import encoded
 from game.measuring.advice import view_advice
 from game.measuring.photo import calibrated
@@ -56,7 +56,7 @@ def examine_picture(picture: Picture, table: Table) -> dict[str, Any]:
     try:
         calibration = calibrated(picture, table, Markers())
     except InputError as error:
-        return found | {"strips": strips_seen(tuple(find_tags(picture.grey))), "advice": [str(error)]}
+        return found | {"strips": strips_seen(tuple(picture.tags)), "advice": [str(error)]}
     view = viewing.view_of(picture, table, calibration)
     return (
         found

@@ -46,8 +46,10 @@ def run(
     """Find the bases in a photo, and rule on them."""
     from vision.capture.pictures import read_picture
 
-    with ThreadPoolExecutor(1) as pool:  # the pictures are decoded while the rest loads
+    with ThreadPoolExecutor(1) as pool:  # the pictures are decoded, and the strips found, while the rest loads
         decoded = {path: pool.submit(read_picture, path) for path in (photo, empty, previous, *(also or ())) if path}
+        if not (known or corners or previous):
+            pool.submit(lambda: decoded[photo].result().tags)
         from game.drawing.annotate import picture_format, save_picture
         from game.drawing.rulings import annotated, rule_on
         from game.measuring.photo import measure

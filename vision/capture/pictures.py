@@ -14,6 +14,7 @@ import numpy as np
 from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from calibration.tags import Tag, find_tags
 from rules.errors import InputError
 
 MAX_MEGAPIXELS, MIN_SIDE_PX, MAX_ASPECT = 100, 32, 10
@@ -29,6 +30,11 @@ class Picture:
     @cached_property
     def grey(self) -> np.ndarray:
         return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        """Those that a first, quick search finds."""
+        return find_tags(self.grey)
 
     @property
     def size_wh(self) -> tuple[int, int]:

@@ -105,7 +105,7 @@ def by_markers(picture: Picture, table: Table, markers: Markers) -> Calibration:
         if not (table.width_cm and table.depth_cm):
             raise InputError("Corners need the table's size; give width_cm and depth_cm in the table file.")
         return from_corners(markers.corners_px, (table.width_cm, table.depth_cm), picture.grey, hints)
-    found = calibrate(picture.grey, hints, survey=markers.survey, width_cm=table.width_cm)
+    found = calibrate(picture.grey, picture.tags, hints, survey=markers.survey, width_cm=table.width_cm)
     if markers.survey:
         return found
     found = _tied_to_remembered_tags(found.rescaled(markers.spacing_cm / SPACING_CM), table)
