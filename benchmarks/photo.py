@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from vision.placing import markers as viewing
 from vision.tracking.tracker import Tracker
 from vision.view import straighten
 
+_MOVING_S = 2.0  # between two photos, in which a game prepares for the next
 # A child's peak counts its parent's memory at the fork, so a small process stands between.
 _PEAK = (
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
@@ -45,6 +47,7 @@ def upload_s(photo: Path, setup: Path, later: Path) -> float:
         closing(Referee(Path(scratch), lambda: new_game(read_position(setup), playing=True))) as referee,
     ):
         referee.see(read_picture(photo))
+        time.sleep(_MOVING_S)
         return seconds(lambda: referee.see(read_picture(later)))
 
 

@@ -1,4 +1,4 @@
-"""The live loop's costs: a still frame, a move, memory over 10,000 frames, and 100 activations on disk and in a report."""
+"""The live loop's costs: a still frame, a move, memory over three hours' frames, and 100 activations on disk and in a report."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from rules.reading import read_position
 from vision.capture.pictures import read_picture
 from vision.capture.sources import Frame, open_source
 
-FRAMES_EACH, FRAME_S = 100, 0.2
+FRAMES_EACH, FRAME_S = 540, 0.2  # so that 100 activations take three hours
 
 
 def _resident_mb() -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,8 +62,11 @@ class Placer:
         picture = self._record.picture(anchor.picture) if anchor else None
         return View(picture, Camera.from_json(anchor.calibration), box_of(state)) if picture and anchor else None
 
-    def remember(self, name: str, view: View) -> None:
-        self._references[name] = Reference(view)
+    def remember(self, name: str, view: View, *, handheld: bool = False) -> None:
+        """A `handheld` camera's next picture must be recognised by features, which are found while the players move."""
+        self._references[name] = reference = Reference(view)
+        if handheld:
+            threading.Thread(target=lambda: reference.features, daemon=False).start()  # exit must not cut OpenCV short
 
     def _known(self, state: State) -> list[Reference]:
         anchors = {anchor.picture: anchor for anchor in (state.anchor, *state.references) if anchor}

@@ -236,7 +236,7 @@ class Referee:
             loud = bool(seen.text) or anchors
             self._commit("observed" if loud else QUIET, seen.text or "The camera was calibrated" * anchors, state, data)
         if anchors or grows:
-            placer.remember(name, view)
+            placer.remember(name, view, handheld=taken.deliberate)
         return True
 
     def use_anyway(self) -> str:
