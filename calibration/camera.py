@@ -60,8 +60,9 @@ def unproject(values: np.ndarray, size_wh: tuple[int, int], points_px: np.ndarra
 
 def _distorted(x: np.ndarray, y: np.ndarray, terms: Any, most_squared: float) -> tuple[np.ndarray, np.ndarray]:
     k1, k2, k3, p1, p2 = terms
-    squared = np.minimum(x * x + y * y, most_squared)
-    gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x)
+    whole = x * x + y * y
+    squared, held = np.minimum(whole, most_squared), np.sqrt(most_squared / np.maximum(whole, most_squared))
+    gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x) * held
     return x * gain + p2 * squared, y * gain + p1 * squared
 
 

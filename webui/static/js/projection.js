@@ -17,8 +17,9 @@ export function cameraProjection(camera) {
   const [k1, k2, k3, p1, p2] = camera.distortion;
   const half = Math.hypot(...size) / 2;
   function distorted([x, y]) {
-    const squared = Math.min(x * x + y * y, trusted);
-    const gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x);
+    const whole = x * x + y * y;
+    const [squared, held] = [Math.min(whole, trusted), Math.sqrt(trusted / Math.max(whole, trusted))];
+    const gain = 1 + squared * (k1 + squared * (k2 + squared * k3)) + 2 * (p1 * y + p2 * x) * held;
     return [x * gain + p2 * squared, y * gain + p1 * squared];
   }
   return {
