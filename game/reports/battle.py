@@ -16,11 +16,12 @@ from game.drawing.annotate import encoded
 from game.drawing.wording import Wording
 from game.reports.pictures import drawing_of, picture, standing_rulings, turn_map
 from game.reports.scores import final_score, turn_scores
+from game.state.distances import Went, went
 from game.state.incidents import Incident
 from game.state.state import State
 from game.storage.record import Json, Record
 from game.storage.timeline import Snapshot, action_rows
-from rules.findings import Truth
+from rules.findings import Truth, Verdict
 from rules.table.file import Model
 from rules.table.ruleset import Unit
 
@@ -45,7 +46,8 @@ def _armies(now: State, fallen: Sequence[Model]) -> dict[str, list[Json]]:
     for group in now.table.groups:
         own = {model.id for model in (*now.table.models, *fallen) if model.group == group.id}
         lost = sum(model.group == group.id for model in fallen)
-        row = {"name": group.name or group.id, "points": group.points, "models": len(own), "lost": lost}
+        gone = sum(m.group == group.id and m.id in now.last_seen and m.missing and not m.removed for m in now.table.models)
+        row = {"name": group.name or group.id, "points": group.points, "models": len(own), "lost": lost, "gone": gone}
         armies.setdefault(group.side or "no side", []).append(row)
     return armies
 
@@ -59,15 +61,21 @@ def _rulings(findings: Sequence[Incident], wording: Wording) -> list[Json]:
     ]
 
 
+def _doubts(state: State, move: Went) -> list[str]:
+    unjudged = move.furthest and move.verdict in (None, Verdict.NOTICE)
+    return ["assumed"] * (not state.chosen) + [f"{move.unseen} not seen" if move.unseen else "not judged"] * bool(unjudged)
+
+
 def _entry(snapshot: Snapshot, wording: Wording, names: dict[str, str], lost: Sequence[tuple[Model, bool]]) -> Json:
     """`wording` and `names` are those of the end of the game, when the groups have the names that they are known by."""
     data, own = snapshot.state.to_json(), Wording(snapshot.state, wording.rules.unit)
     names = {group.id: group.name or group.id for group in snapshot.state.table.groups} | names
     actions = action_rows(data["actions"], data["table"]["models"], {g["id"]: g for g in data["table"].get("groups", [])})
     fired = {position.action.group: answer for position, answer in shots(own) if position.action}
-    for row, action in zip(actions, snapshot.state.actions, strict=True):
+    for number, (row, action) in enumerate(zip(actions, snapshot.state.actions, strict=True)):
         shot = fired.pop(action.group, None) if action.target else None
-        row["name"] = names[action.group]
+        row["name"], move = names[action.group], went(snapshot.state, number)
+        row["went"], row["doubts"] = move.furthest and wording.position.say(move.furthest), _doubts(snapshot.state, move)
         row["aim"] = action.target and f"{_SHOTS[shot.answer] if shot else 'against'} {names[action.target]}"
         row["why"] = shot and shot.answer is not Truth.YES and wording.named(shot.text)
     counts = Counter((names.get(model.group or "", model.id), late) for model, late in lost)

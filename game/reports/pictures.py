@@ -1,6 +1,6 @@
 """A snapshot as a picture, and a turn as a map.
 
-Every picture is straightened and cropped to the table, and none has EXIF, so the room and the place stay private.
+Every picture is straightened and, where its edges are known, cropped to the table. None has EXIF, so the place stays private.
 """
 
 from __future__ import annotations

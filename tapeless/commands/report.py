@@ -18,7 +18,7 @@ def _progress(done: int, total: int) -> None:
 
 
 def run(
-    game: Annotated[Path, Argument(metavar="DIR", help="The game's folder.")],
+    game: Annotated[Path, Argument(metavar="DIR", help="The game's folder: games/NAME in the data folder, if the page made it.")],
     output: Annotated[
         Path, Option("--output", "-o", help="The report (.html), animation (.gif), picture (.png) or table file (.json).")
     ],

@@ -34,3 +34,9 @@ def test_the_animation_has_a_frame_for_each_snapshot(cli, game_folder, tmp_path)
 
 def test_a_folder_without_a_game_is_refused(cli):
     assert cli("report", ".", "-o", "report.html").is_refused("holds no game")
+
+
+def test_the_report_gives_a_move_its_error_bar_and_says_that_its_action_was_assumed(cli, game_folder, tmp_path):
+    assert cli("report", game_folder, "-o", "report.html").status == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert len(re.findall(r'<p>\w+, [\d.]+ cm \(± [\d.]+ cm\)\.\s+<span class="quiet">Assumed\.', page)) == 2

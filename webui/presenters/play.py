@@ -7,14 +7,10 @@ from collections.abc import Callable, Iterator
 
 from game.commands.fates import rally_results, settlement
 from game.state import turns
-from game.state.judging import position_after
+from game.state.distances import went
 from game.state.state import State
 from game.storage.record import Json
-from rules.findings import Verdict
-from rules.geometry.shapes import route_length
 from rules.table.file import Action, Model
-
-_DISTANCE = "move-distance"
 
 
 def _calibration_json(state: State) -> Json:
@@ -24,25 +20,14 @@ def _calibration_json(state: State) -> Json:
 
 
 def _move_json(state: State, number: int) -> Json:
-    """The furthest that a model went. `verdict` is None if the action sets no limit, or nothing has moved."""
-    action, position = state.actions[number], position_after(state, number)
-    spans = [
-        position.distance(route_length(action.route(model.id) or [start, model.centre]), model.sigma_cm, model.sigma_cm)
-        for model in position.table.models
-        if model.x_cm is not None and (start := action.start_of(model.id))
-    ]
-    # A group's charge and its consolidation share one incident, so the milder of the two has none of its own.
-    own = [incident.finding for incident in state.findings if (incident.action, incident.rule) == (number, _DISTANCE)]
-    gravest = min(own or state.system.checks[_DISTANCE](position), key=lambda finding: finding.verdict.rank, default=None)
-    furthest, unseen = max(spans, key=lambda span: span.cm, default=None), sum(m.state == "hidden" for m in position.movers)
-    verdict = gravest.verdict if gravest and furthest else None
+    move = went(state, number)
     return {
-        "role": turns.role_of(state, action),
-        "distance_cm": furthest and round(furthest.cm, 3),
-        "error_cm": furthest and round(furthest.error_cm, 3),
-        "limit_cm": gravest.limit_cm if gravest and verdict else None,
-        "verdict": Verdict.NOTICE if verdict is Verdict.OK and unseen else verdict,
-        "unseen": unseen,
+        "role": turns.role_of(state, state.actions[number]),
+        "distance_cm": move.furthest and round(move.furthest.cm, 3),
+        "error_cm": move.furthest and round(move.furthest.error_cm, 3),
+        "limit_cm": move.limit_cm,
+        "verdict": move.verdict,
+        "unseen": move.unseen,
     }
 
 
