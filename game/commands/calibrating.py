@@ -26,7 +26,14 @@ def only_in_setup(state: State) -> None:
 
 def _uncalibrated(state: State) -> State:
     only_in_setup(state)
+    state = state.with_table(**state.setup.size_cm).with_setup(size_cm={})
     return state.but(corners_px=None, known=[], rectangle=None, anchor=None, references=[], empty=None)
+
+
+def _with_size_set_aside(state: State) -> State:
+    """The table's size says where its edges are, and known sizes do not say where it begins."""
+    size_cm = state.setup.size_cm | state.table.model_dump(include={"width_cm", "depth_cm"}, exclude_none=True)
+    return state.with_table(width_cm=None, depth_cm=None).with_setup(size_cm=size_cm)
 
 
 def _with_spacing(state: State, factor: float) -> Outcome:
@@ -58,7 +65,8 @@ class KnownSizes(Command):
     def apply(self, state: State, view: View | None) -> Outcome:
         if not (self.bases or self.rectangle):
             raise InputError("Tap a model and give its base's size, or tap the corners of a rectangle of known size.")
-        return _uncalibrated(state).but(known=self.bases, rectangle=self.rectangle), "The known sizes were given"
+        state = _with_size_set_aside(_uncalibrated(state))
+        return state.but(known=self.bases, rectangle=self.rectangle), "The known sizes were given"
 
 
 class KnownDistance(Command):
@@ -105,6 +113,8 @@ class Size(Command):
         only_in_setup(state)
         state = state.with_table(**self.model_dump(exclude={"scale_checked"}, exclude_none=True))
         state = state.but(scale_checked=state.scale_checked or self.scale_checked)
+        if state.known or state.rectangle:
+            return _with_size_set_aside(state), "The table's size was noted; its edges are known only from corners or strips"
         return state.but(anchor=None) if state.corners_px else state, "The table's size was set"
 
 

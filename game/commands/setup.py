@@ -188,7 +188,7 @@ class Begin(Command):
         if not state.playing:
             state = deployment.settled(state.but(empty=None) if state.setup.doubted_empty else state)
         table = state.table.but(edges=state.table.edges or deployed_edges(state))
-        return state.but(table=table, playing=True, guessed=[], snapshot=max(state.snapshot, 0)), "The game began"
+        return state.but(table=table, playing=True, snapshot=max(state.snapshot, 0)), "The game began"
 
 
 class Options(Command):

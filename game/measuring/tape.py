@@ -19,7 +19,7 @@ TAP_SIGMA_CM = 0.15
 
 
 def tape(position: Position, ends: list[str | Point], camera: Camera | None) -> Answer:
-    """Between two models, groups or bare points. Over a long span the camera's own doubt is added."""
+    """Between two models, groups or bare points. Its error bar is the one that a ruling would have."""
     if all(isinstance(end, str) for end in ends):
         answer = ask_distance(position, *(position.named(str(end)) for end in ends))
         gap, line, subjects = answer.measured, answer.line_cm, answer.subjects
@@ -32,12 +32,12 @@ def tape(position: Position, ends: list[str | Point], camera: Camera | None) -> 
         ]
         a, b = min(((a, b) for a in sides[0] for b in sides[1]), key=lambda pair: pair[0][1].gap(pair[1][1]))
         gap, line, subjects = (
-            Distance(a[1].gap(b[1]), error_bar(a[2], b[2])),
+            position.distance(a[1].gap(b[1]), a[2], b[2]),
             a[1].shortest_line(b[1]),
             tuple(filter(None, (a[0], b[0]))),
         )
     assert gap and line
-    if camera and not gap.declared and gap.cm > 20:
+    if camera and not position.table.span_sigma and not gap.declared and gap.cm > 20:  # format 1 left it to the camera
         span_sigma = float(camera.span_sigma_cm(np.mean(line, axis=0)[None], span_cm=gap.cm / 2)[0]) * 2
         gap = Distance(gap.cm, error_bar(gap.error_cm / 2, span_sigma))
     return Answer("distance", Truth.YES, subjects, position.say(gap), gap, None, line)

@@ -189,6 +189,6 @@ def settled(state: State) -> State:
     state = state.with_table(scenery=[*state.table.scenery, *scenery], sides=state.position.sides[:8])
     return state.but(
         spare=[base for base in state.spare if is_lacked(state, base)],
-        guessed=[],
-        setup=Preparation(rosters=state.setup.rosters),
+        guessed=[name for name in state.guessed if name not in state.setup.shaped],
+        setup=Preparation(rosters=state.setup.rosters, size_cm=state.setup.size_cm),
     )

@@ -64,7 +64,9 @@ def _incidents(state: State, number: int) -> list[Incident]:
         incident = Incident.of(finding, system_of(position).incident(position, finding), number)
         if finding.verdict.rank < Verdict.NOTICE.rank:
             unseen = finding.rule == "coherency" and _is_partly_unseen(action, position.table.models, state)
-            if unseen or incident.key in state.excused:
+            if finding.rule == "coherency" and action.group in state.guessed:
+                incident = incident.but(verdict=Verdict.NOTICE, text=f"{finding.text} But who is in it is only a guess.")
+            elif unseen or incident.key in state.excused:
                 incident = incident.but(verdict=Verdict.NOTICE)
             elif state.open and number >= state.closed and can_be_put_right(position, finding):
                 incident = incident.but(verdict=Verdict.NOTICE, waiting=finding.verdict)

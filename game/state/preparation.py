@@ -46,6 +46,7 @@ class Preparation(Strict):
     reserves: list[str] = Field(default_factory=list)  # groups that a player says are not on the table
     as_listed: dict[str, AsListed] = Field(default_factory=dict)
     edges_checked: bool = False  # a player has said that the sides' edges are right, wherever the armies stand
+    size_cm: dict[str, float] = Field(default_factory=dict)  # the table's sides, while known sizes give it no corner
     doubted_empty: int = 0  # how many bases were in the picture that a player called empty, until they say that it is
 
     @property

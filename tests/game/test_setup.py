@@ -193,3 +193,17 @@ def test_two_players_changes_to_one_profile_both_hold(table):
     assert table.state.position.groups[group].blast_markers == 2
     table.tap("edit", models=titan, set={"weapons": []}).tap("group", id=group, group={"blast_markers": 5})
     assert (table.at("Titan")[0].weapons, table.state.position.groups[group].blast_markers) == ([], 5)
+
+
+def test_a_group_that_nobody_confirmed_breaks_coherency_only_once_a_player_says_that_it_is_one():
+    table = Deploying().photo().tap("begin")
+    group = table.at("Guard")[0].group
+    stragglers = [sighting(x + 15 * (number > 2), y + 8, "25") for number, (x, y) in enumerate(places("Guard"))]
+    table.photo(*stragglers, without=["Guard"]).tap("next-turn")
+
+    def verdicts():
+        return {finding.verdict.value for finding in table.state.findings if finding.rule == "coherency"}
+
+    assert verdicts() == {"notice"}
+    table.tap("group", id=group)
+    assert verdicts() == {"violation"}

@@ -54,3 +54,25 @@ def test_a_photos_rules_can_be_changed_and_the_open_game_is_left_alone(client):
     assert client.post("/api/v1/photo/rules", json={"ruleset": "homebrew-28mm"}).status_code == 200
     assert client.get("/api/v1/games/photo/scene").json["rules"]["unit"] == "in"
     assert client.get("/api/v1/status").json["game"] == "sample"
+
+
+def test_with_a_known_base_the_tables_size_loses_no_model_and_is_kept_for_the_strips(client):
+    def command(**body):
+        assert client.post("/api/v1/games/photo/commands", json=body).status_code == 200
+        scene = client.get("/api/v1/games/photo/scene").json
+        return sum(model["standing"] for model in scene["models"]), scene["width_cm"]
+
+    send(client, "/api/v1/photo", OPENING)
+    known = max(client.get("/api/v1/games/photo/scene").json["models"], key=lambda model: model["size_cm"][1])
+    found, _ = command(do="known", bases=[{"pixel": known["pixel"], "base": known["base"]}])
+    assert found > 10
+    assert command(do="size", width_cm=120, depth_cm=90) == (found, 120)
+    assert command(do="corners", pixels=[])[1] == 120
+
+
+def test_the_tape_and_a_ruling_give_one_error_bar(client):
+    standing = sorted((m["x_cm"], m["id"]) for m in client.get(f"{GAME}/scene").json["models"] if m["standing"])
+    pair = [standing[0][1], standing[-1][1]]
+    tape = client.post(f"{GAME}/measure", json={"between": pair}).json
+    ruling = client.post(f"{GAME}/ask", json={"question": "distance", "subjects": pair}).json
+    assert (tape["measured_cm"] > 20, tape["error_cm"]) == (True, ruling["error_cm"])

@@ -16,7 +16,7 @@ from game.state.incidents import Incident
 from game.state.state import State
 from game.storage.record import Json, Record
 from game.storage.timeline import timeline
-from rules.findings import Answer, Truth
+from rules.findings import Answer, Truth, listed
 from rules.reading import built_in_vocabulary
 from rules.table.file import ARCS
 from rules.table.position import Position
@@ -26,6 +26,7 @@ from webui.presenters.rules import rules_json
 from webui.presenters.setup import setup_json
 
 Judged = Sequence[tuple[Incident, Position]]  # each finding with the table on which it was judged
+_PAST_TERRAIN = ("sight", "cover", "shoot")
 VOCABULARY = asdict(built_in_vocabulary()) | {"arcs": list(ARCS)}
 
 
@@ -56,11 +57,20 @@ def camera_json(camera: Camera) -> Json:
     }
 
 
+def _caveat(position: Position, answer: Answer) -> str:
+    """What an answer takes for granted that the camera has not seen."""
+    hidden = [name for name in answer.subjects if name in position.models and position.models[name].state == "hidden"]
+    bare = answer.question in _PAST_TERRAIN and not position.table.terrain
+    sentences = [f"This takes {listed(hidden)} to be where last seen."] * bool(hidden)
+    return " ".join(sentences + ["No terrain is traced, so none is allowed for."] * bare)
+
+
 def answer_json(wording: Wording, answer: Answer, position: Position | None = None) -> Json:
     data, question = answer.to_json(), wording.state.system.questions.get(answer.question)
     headlines = dict(zip((Truth.YES, Truth.NO), (question and question.headlines) or (), strict=False))
     return data | {
         "headline": headlines.get(answer.answer),
+        "caveat": wording.named(_caveat(position or wording.position, answer)),
         "text": wording.named(answer.text),
         "rows": [row | {"text": wording.named(row["text"])} for row in data["rows"]],
         "marks": marks_json(marks.answer_marks(position or wording.position, answer)),
@@ -104,6 +114,7 @@ def scene_json(wording: Wording, rulings: Judged, extra: Iterable[Mark] = ()) ->
         **state.table.model_dump(
             mode="json", include={"ruleset", "width_cm", "depth_cm", "groups", "terrain", "objectives", "declared", "edges"}
         ),
+        **state.setup.size_cm,
         "models": _models_json(position, wording.named),
         "marks": marks_json(drawn),
         "findings": findings_json(wording, rulings),

@@ -181,7 +181,7 @@ function viewCard(board) {
       ? para(toned("", "✕ Not calibrated. "), calibration.trouble)
       : toned("", doubted ? "? The strips and the table's size disagree" : `✓ Calibrated by ${WAYS[calibrated_by]}`),
     laid && row(Object.entries(calibration.strips).map(badge)),
-    calibration.error_cm && para(`Expect gaps to about ± ${board.say(calibration.error_cm, 2)}.`),
+    calibration.error_cm && para(`Expect short gaps to about ± ${board.say(calibration.error_cm, 2)}.`),
     !doubted &&
       calibration.advice.length &&
       html(

@@ -73,8 +73,9 @@ export function questionButtons(board, subjects) {
 }
 
 /** An answer's tone and headline. One whose text says it all has neither. */
-export function verdictOf({ answer, headline }) {
+export function verdictOf({ answer, headline, caveat }) {
   const verdict = answer === "too-close" ? "Too close to call" : headline;
+  if (verdict && caveat && answer !== "too-close") return ["notice", `! ${verdict}, as far as is known`];
   return verdict ? [TONES[answer][0], `${TONES[answer][1]} ${verdict}`] : [];
 }
 
@@ -86,6 +87,7 @@ export function answerCard(answer, closer) {
     `answer ${tone ?? ""}`,
     html("div", { class: "row middle tight" }, html("div", { class: "grow" }, title), closer),
     para(answer.text),
+    answer.caveat && para(toned("notice", answer.caveat)),
     answer.rows.length && html("ul", { class: "plain quiet" }, answer.rows.map(line)),
   );
 }

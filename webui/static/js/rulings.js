@@ -15,6 +15,8 @@ import { targetsCard } from "./turn/targets.js";
 
 export { actionCard, closeUpRow };
 export const VERDICTS = { violation: "✕ Violation", "too-close": "? Too close to call", notice: "! Notice", ok: "✓ Fine" };
+const HANDS_OFF = "take your hands away. Tapeless judges the move once the table is still.";
+const NEXT_PHOTO = "press Next photo. One photo for each move keeps the groups apart.";
 export const isRaised = (finding) => ["violation", "too-close"].includes(finding.verdict);
 
 export function writeNote(board, bookmark, about = "") {
@@ -42,6 +44,7 @@ export function findingCard(board, finding) {
   const verdict = finding.waiting ? "… Not yet" : VERDICTS[finding.verdict];
   const title = toned("", `${verdict}${standing} · ${words(finding.rule)}${earlier}`);
   const waive = { do: "waive", key: finding.key, ...(board.scene.rules.forms ? { waived: !finding.waived } : {}) };
+  const isGuess = finding.rule === "coherency" && board.scene.guessed.includes(first?.group);
   const open = finding.verdict !== "ok" && !finding.fixed && board.snapshot === null;
   return card(
     `${finding.verdict} ${lit ? "lit" : ""} ${standing ? "waived" : ""}`,
@@ -51,6 +54,7 @@ export function findingCard(board, finding) {
         button(finding.waived ? "Restore" : "Waive", () => board.send(waive)),
         declarable && !finding.waived && button(`Declare ${board.say(legalCm)}`, () => declare(legalCm)),
         button("Bookmark", () => board.send({ do: "note", text: finding.text, bookmark: true })),
+        isGuess && button("They do belong together", () => board.send({ do: "group", id: first.group })),
         start && finding.verdict === "notice" && button("Draw its path…", () => drawPath(board, first, start)),
       ),
     open && finding.verdict === "too-close" && !finding.waived && closeUpRow(board),
@@ -110,7 +114,7 @@ export function rulingsPanel(board) {
     assault && actions.length > 1 ? folded("Change these moves", html("div", { class: "stack" }, actions)) : actions,
     !ending && targetsCard(board),
     rest,
-    !actions.length && para("Move a group, and take your hands away. Tapeless judges the move once the table is still."),
+    !actions.length && para(`Move a group, and ${board.status.source ? HANDS_OFF : NEXT_PHOTO}`),
     doubts,
     scene.declared.map(({ between, gap_cm }) =>
       quiet(`Declared: ${between.map(board.nameOf).join(" and ")} are ${board.say(gap_cm)} apart.`),

@@ -1,7 +1,7 @@
 // The card for what has been tapped: a bare point, a model, a group, or two of them.
 
 import { corrections } from "./corrections.js";
-import { button, card, chip, counted, heading, html, icon, primary, quiet, row, titled, toggled, toned, words } from "./dom.js";
+import { button, card, chip, counted, heading, html, icon, para, primary, quiet, row, titled, toggled, toned, words } from "./dom.js";
 import { askLength } from "./forms.js";
 import { groupControls } from "./groups.js";
 import { sideSign } from "./overlay.js";
@@ -125,6 +125,7 @@ function pairCard(board, pair) {
       closer(board),
     ),
     quiet(`From ${names[0]} to ${names[1]}`),
+    !picks.answer && tape?.caveat && para(toned("notice", tape.caveat)),
     answered(board),
     named && questionButtons(board, 2),
     row(

@@ -111,17 +111,14 @@ function modelCard(board, models) {
       chip("Get out", carries, getOut),
       chip("Can see", shown("seen"), () => flip("seen")),
       chip(picks.rangeCm ? `Range ${board.say(picks.rangeCm)}` : "Range…", picks.rangeCm, range),
+      button("Not a model", () => board.send({ do: "remove", models: names }, QUIETLY)),
     ),
     carries &&
       quiet(
         noRing ? "These rules give no room to get out here; draw a range instead." : "Zones of the other colour are left out.",
       ),
     shown("seen") && quiet("What traced terrain hides from it is shaded."),
-    folded(
-      "Put right",
-      baseButtons((base) => edit({ base })),
-      row(button("Not a model", () => board.send({ do: "remove", models: names }, QUIETLY))),
-    ),
+    folded("Another base size", baseButtons((base) => edit({ base }))),
   );
 }
 
