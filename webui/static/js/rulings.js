@@ -55,7 +55,7 @@ export function findingCard(board, finding) {
         declarable && !finding.waived && button(`Declare ${board.say(legalCm)}`, () => declare(legalCm)),
         button("Bookmark", () => board.send({ do: "note", text: finding.text, bookmark: true })),
         isGuess && button("They do belong together", () => board.send({ do: "group", id: first.group })),
-        start && finding.verdict === "notice" && button("Draw its path…", () => drawPath(board, first, start)),
+        start && !isGuess && finding.verdict === "notice" && button("Draw its path…", () => drawPath(board, first, start)),
       ),
     open && finding.verdict === "too-close" && !finding.waived && closeUpRow(board),
   );
