@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +23,7 @@ _DEGREES = 5  # of Student's t, since a few bases are far off
 def _examples(truth: TrueBases) -> tuple[Cues, np.ndarray, np.ndarray]:
     """Each proposal's cues, whether it is a base, and how far off it is where that can be told."""
     view, viewpoint = truth.view, truth.view.camera.viewpoint
-    sightings, cues = proposed(
-        view.camera, Glance(view.plan, viewpoint), partial(Glance, view.plan, viewpoint, far=True), Floors([])
-    )
+    sightings, cues = proposed(view.camera, Glance(view.plan, viewpoint), Glance(view.plan, viewpoint, far=True), Floors([]))
     inside = truth.is_inside(np.array([sighting.centre for sighting in sightings]))
     near = np.c_[truth.near(sightings), np.full(len(sightings), np.inf)]
     misses = np.where(np.r_[truth.levels_cm, 0][near.argmin(1)] == 0, near.min(1), np.inf)

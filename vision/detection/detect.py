@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -27,10 +26,10 @@ _RIM_CM = 2.5  # the network sees too little beyond a base that is this near the
 _AGAINST_EMPTY = ((0.04, 0.2, 0.45), (-12, -1, 1.5))
 
 
-def _weighed(sightings: list[Sighting], view: View, table: Table, empty: View | None, change: Change | None) -> list[Sighting]:
+def _weighed(sightings: list[Sighting], view: View, table: Table, empty: View | None) -> list[Sighting]:
     """What looks just as it did on the empty table is scenery, and what lies on a printed tag is probably the tag."""
     tags = np.array([centre for tag_id, centre in (table.tags_cm or {}).items() if tag_id < FIRST_MODEL_TAG]).reshape(-1, 2)
-    weighed = []
+    weighed, change = [], Change(empty, view) if empty else None
     for sighting in sightings:
         odds, spots = sighting.odds, view.camera.viewpoint.seeming(sighting.outline.spots(DISC), sighting.z_cm + 0.2)
         if sighting.outline.width_cm > TAG_CM * 0.7 and (np.linalg.norm(tags - sighting.centre, axis=1) < 2).any():
@@ -40,13 +39,6 @@ def _weighed(sightings: list[Sighting], view: View, table: Table, empty: View | 
             odds += min(float(np.interp(change.area.share(spots), *_AGAINST_EMPTY)), np.inf if change.same_viewpoint else 0)
         weighed.append(replace(sighting, odds=odds))
     return [sighting for sighting in weighed if sighting.odds > LEAST_ODDS]
-
-
-def _inner_cells(grid: np.ndarray, box: Box, whole: Box) -> tuple[slice, slice]:
-    """The rows and columns of a grid that lie well inside a box, or else at the edge of the whole view."""
-    low, high = box
-    inner = np.array([np.where(low > whole[0] + 1, low + _RIM_CM, low), np.where(high < whole[1] - 1, high - _RIM_CM, high)])
-    return slice(*np.searchsorted(grid[:, 0, 1], inner[:, 1])), slice(*np.searchsorted(grid[0, :, 0], inner[:, 0]))
 
 
 def detect(
@@ -62,27 +54,26 @@ def detect(
     The `table` gives the floors, the strips' places and whether any model has a tag. `change` is against an earlier picture.
     """
     table, viewpoint = table or Table(), view.camera.viewpoint
-    wanted = [(box, view.plan.cropped(box)) for box in ([view.box] if boxes is None else boxes)]
-    with ThreadPoolExecutor(1) as pool:  # the network takes one look while the one before it is read
-        looks = [
-            (box, pool.submit(Glance, plan, viewpoint), pool.submit(Glance, plan, viewpoint, far=True))
-            for box, plan in wanted
-            if min(plan.rgb.shape[:2]) >= 16
-        ]
-        grid, floors, sightings = view.plan.grid_cm(STRIDE), Floors(table.terrain), []
-        searched, occupied = np.zeros((2, *grid.shape[:2]), bool)
-        since_empty = Change(empty, view) if empty and looks else None
-        for box, coming, afar in looks:
-            close, cells = coming.result(), _inner_cells(grid, box, view.box)
-            searched[cells] = True
-            occupied[cells] = ((close.maps.figure > 0.4) | (close.maps.footprint > 0.5))[close.cells_at(grid[cells])]
-            sightings += without_overlaps(proposed(view.camera, close, afar.result, floors)[0], viewpoint)
+    grid, floors, sightings = view.plan.grid_cm(STRIDE), Floors(table.terrain), []
+    searched, occupied = np.zeros((2, *grid.shape[:2]), bool)
+    for low, high in [view.box] if boxes is None else boxes:
+        if min((plan := view.plan.cropped((low, high))).rgb.shape[:2]) < 16:
+            continue
+        close, afar = Glance(plan, viewpoint), Glance(plan, viewpoint, far=True)
+        sightings += without_overlaps(proposed(view.camera, close, afar, floors)[0], viewpoint)
+        inner = np.where(low > view.box[0] + 1, low + _RIM_CM, low), np.where(high < view.box[1] - 1, high - _RIM_CM, high)
+        rows, columns = (
+            slice(*np.searchsorted(along, [inner[0][axis], inner[1][axis]]))
+            for axis, along in ((1, grid[:, 0, 1]), (0, grid[0, :, 0]))
+        )
+        searched[rows, columns] = True
+        occupied[rows, columns] = ((close.maps.figure > 0.4) | (close.maps.footprint > 0.5))[close.cells_at(grid[rows, columns])]
     looked_at: Area = view.plan.area(searched, STRIDE)
     whole = [sighting for sighting in sightings if looked_at.share(viewpoint.seeming(sighting.centre, sighting.z_cm))]
     middle = (view.box[0] + view.box[1])[None] / 2
     return Observation(
         viewpoint,
-        _weighed(whole, view, table, empty, since_empty),
+        _weighed(whole, view, table, empty),
         covered=view.covered,
         searched=looked_at,
         occupied=view.plan.area(occupied, STRIDE),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -143,13 +142,10 @@ def _cues(drafts: list[_Draft], misfits: np.ndarray, close: Glance, afar: Glance
     }
 
 
-def proposed(camera: Camera, close: Glance, far_look: Callable[[], Glance], floors: Floors) -> tuple[list[Sighting], Cues]:
-    """Everything that either look proposes, with the cues behind its odds. A large base may be there twice.
-
-    The far look is asked for last, so that the network can still be taking it.
-    """
+def proposed(camera: Camera, close: Glance, afar: Glance, floors: Floors) -> tuple[list[Sighting], Cues]:
+    """Everything that either look proposes, with the cues behind its odds. A large base may be there twice."""
     viewpoint = camera.viewpoint
-    drafts = _drafts(close, viewpoint, floors, far=False) + _drafts(afar := far_look(), viewpoint, floors, far=True)
+    drafts = _drafts(close, viewpoint, floors, far=False) + _drafts(afar, viewpoint, floors, far=True)
     if not (drafts := [draft for draft in drafts if camera.sees(draft.sighting.centre, z_cm=draft.sighting.z_cm)]):
         return [], {}
     outlines, misfits = _freely_fitted([draft.sighting for draft in drafts])
