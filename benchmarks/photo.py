@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -67,7 +68,7 @@ def main() -> None:
     found = Tracker(table).survey([observation]).table
     stages = {
         "decoding": lambda: read_picture(photo),
-        "tags and calibration": lambda: calibrated(picture, table, viewing.Markers()),
+        "tags and calibration": lambda: calibrated(replace(picture), table, viewing.Markers()),  # a picture keeps its tags
         "straightening": lambda: straighten(picture, view.camera, view.box),
         "network and free outlines": lambda: detect(view, table),
         "labels and true outlines": lambda: Tracker(table).survey([observation]),

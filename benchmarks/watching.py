@@ -18,7 +18,7 @@ from rules.reading import read_position
 from vision.capture.pictures import read_picture
 from vision.capture.sources import Frame, open_source
 
-FRAMES_EACH, FRAME_S = 540, 0.2  # so that 100 activations take three hours
+FRAMES_EACH, FRAME_S = 540, 0.2  # so that 100 activations take at least three hours
 
 
 def _resident_mb() -> float:
