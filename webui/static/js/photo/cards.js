@@ -118,7 +118,10 @@ function modelCard(board, models) {
         noRing ? "These rules give no room to get out here; draw a range instead." : "Zones of the other colour are left out.",
       ),
     shown("seen") && quiet("What traced terrain hides from it is shaded."),
-    folded("Another base size", baseButtons((base) => edit({ base }))),
+    folded(
+      "Another base size",
+      baseButtons((base) => edit({ base })),
+    ),
   );
 }
 

@@ -43,7 +43,7 @@ export function exportPanel(board) {
   const whole = label("The whole game", "One file that another Tapeless opens. Its photos are not cropped.");
   return [
     EXPORTS.map(([kind, title, about]) => button(label(title, about), () => download(board, kind, title), { class: "entry" })),
-    quiet("Those pictures carry no camera data. With strips or tapped corners they show only the table, and otherwise what is round it too."),
+    quiet("Those pictures carry no camera data. They are cropped to the table only if strips or its corners were used."),
     link(whole, address(`games/${encodeURIComponent(board.id)}/file`), { class: "button entry", download: true }),
     tapeChecks(board),
   ];
